@@ -1,0 +1,89 @@
+// An immutable snapshot of every server and its tools. Whatever is derived from it is computed on first use.
+import Fuse from 'fuse.js';
+import type { ServerState } from '../core/server.ts';
+import { sum } from '../core/tokens.ts';
+import type { Tool } from '../core/tool.ts';
+import { Ranker } from './ranker.ts';
+
+interface Derived {
+  tools: readonly Tool[];
+  tokens: number;
+  bySpelling?: Map<string, Tool>;
+  byShortName?: Map<string, Tool[]>;
+  ranker?: Ranker;
+  fuzzy?: Fuse<Tool>;
+}
+
+export class Catalog {
+  readonly servers: readonly ServerState[];
+  readonly #derived: Derived;
+
+  /** If only the servers' states differ from `previous`, its indexes are kept. */
+  constructor(servers: readonly ServerState[], previous?: Catalog) {
+    this.servers = servers;
+    const tools = servers.flatMap((server) => server.tools);
+    const unchanged = previous?.tools.length === tools.length && previous.tools.every((tool, at) => tool === tools[at]);
+    this.#derived = previous && unchanged ? previous.#derived : { tools, tokens: sum(tools, (tool) => tool.tokens) };
+  }
+
+  get tools(): readonly Tool[] {
+    return this.#derived.tools;
+  }
+
+  /** What all the definitions would cost if they were sent. */
+  get tokens(): number {
+    return this.#derived.tokens;
+  }
+
+  get ranker(): Ranker {
+    this.#derived.ranker ??= new Ranker(this.tools);
+    return this.#derived.ranker;
+  }
+
+  server(name: string): ServerState | undefined {
+    return this.servers.find((server) => server.name === name);
+  }
+
+  /** The tool with this full name or alias. */
+  get(name: string): Tool | undefined {
+    // The names that the model calls are unique, and come last so that they win.
+    this.#derived.bySpelling ??= new Map([
+      ...this.tools.flatMap((tool) => tool.spellings.map((spelling) => [spelling, tool] as const)),
+      ...this.tools.map((tool) => [tool.definition.name, tool] as const),
+    ]);
+    return this.#derived.bySpelling.get(name);
+  }
+
+  /** The tools that go by `name`: in full, as `server/tool` or `server__tool`, or as the short name alone. */
+  named(name: string): Tool[] {
+    const exact = this.get(name) ?? this.get(`mcp__${name}`) ?? this.get(`mcp__${name.replace('/', '__')}`);
+    if (exact) return [exact];
+    this.#derived.byShortName ??= groupByShortName(this.tools);
+    const alike = this.#derived.byShortName.get(name.toLowerCase()) ?? [];
+    const sameCase = alike.filter((tool) => tool.tool === name);
+    return sameCase.length > 0 ? sameCase : alike;
+  }
+
+  /** The tools whose names look most like `name`, for "did you mean". */
+  nearest(name: string, limit = 5): Tool[] {
+    const keys = [{ name: 'name', getFn: (tool: Tool) => `${tool.server}__${tool.tool}` }];
+    this.#derived.fuzzy ??= new Fuse(this.tools, { keys, threshold: 0.35, ignoreLocation: true });
+    // The time that Fuse takes grows with the pattern, which must fit a machine word.
+    const pattern = name
+      .replace(/^mcp__/, '')
+      .trim()
+      .replace(/\s+/g, '_')
+      .slice(-32);
+    return pattern ? this.#derived.fuzzy.search(pattern, { limit }).map(({ item }) => item) : [];
+  }
+}
+
+function groupByShortName(tools: readonly Tool[]): Map<string, Tool[]> {
+  const groups = new Map<string, Tool[]>();
+  for (const tool of tools) {
+    const group = groups.get(tool.tool.toLowerCase());
+    if (group) group.push(tool);
+    else groups.set(tool.tool.toLowerCase(), [tool]);
+  }
+  return groups;
+}

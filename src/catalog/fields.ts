@@ -1,0 +1,35 @@
+// The text of a tool, field by field, as the ranker weighs it.
+import { isObject } from '../core/json.ts';
+import type { Tool } from '../core/tool.ts';
+
+/** BM25F's weight and length normalisation for each field, in the order of `fieldsOf`. */
+export const FIELDS = [
+  { name: 'name', weight: 2, b: 0.5 },
+  { name: 'description', weight: 1, b: 0.3 },
+  { name: 'server', weight: 1, b: 0 },
+  { name: 'parameter names', weight: 1, b: 0.5 },
+  { name: 'parameter text', weight: 0.3, b: 0.5 },
+] as const;
+
+/** Deeper properties describe data structures, not what the tool is for. */
+const DEEPEST_PARAMETER = 3;
+
+export function fieldsOf(tool: Tool): string[] {
+  const names: string[] = [];
+  const texts: unknown[] = [];
+  function visit(schema: unknown, depth: number): void {
+    if (!isObject(schema)) return;
+    if (schema.description) texts.push(schema.description);
+    if (Array.isArray(schema.enum)) texts.push(schema.enum.filter((value) => typeof value === 'string').join(' '));
+    visit(schema.items, depth);
+    for (const branches of [schema.anyOf, schema.oneOf, schema.allOf])
+      if (Array.isArray(branches)) for (const branch of branches) visit(branch, depth);
+    if (depth === DEEPEST_PARAMETER || !isObject(schema.properties)) return;
+    for (const [name, property] of Object.entries(schema.properties)) {
+      names.push(name);
+      visit(property, depth + 1);
+    }
+  }
+  visit(tool.definition.inputSchema, 0);
+  return [tool.tool, tool.searchText, tool.server, names.join(' '), texts.join(' ')];
+}

@@ -1,0 +1,80 @@
+// The query language of ToolSearch: `select:a,b`, exact names, `+required` words and plain words.
+import { head, someOf } from '../core/text.ts';
+import type { Tool } from '../core/tool.ts';
+import type { Catalog } from './catalog.ts';
+import type { Match } from './ranker.ts';
+
+export const DEFAULT_RESULTS = 5;
+export const MOST_RESULTS = 20;
+/** Of a query in words. A list of names may be longer. */
+const LONGEST_QUERY = 4000;
+
+export interface Found {
+  matches: Match[];
+  /** What was asked for and not found, with what is near it. */
+  misses: string[];
+}
+
+export function search(catalog: Catalog, query: string, limit = DEFAULT_RESULTS): Found {
+  const selection = /^\s*select:(.*)$/is.exec(query)?.[1];
+  if (selection !== undefined) return select(catalog, selection);
+
+  const text = head(query, LONGEST_QUERY).trim();
+  const required = [...text.matchAll(/(?:^|\s)\+([^\s,]+)/g)].map(([, word = '']) => word);
+  const ranked = catalog.ranker.rank(text, required);
+  const exact = namedIn(catalog, text, ranked);
+  const rest = ranked.filter(({ tool }) => !exact.includes(tool));
+  // An exact name outranks any score, and the scores shown should say so.
+  const top = ranked[0]?.score ?? 1;
+  const first = exact.map((tool): Match => ({ tool, score: top, words: [tool.tool] }));
+  const matches = [...first, ...rest].slice(0, Math.max(limit, exact.length));
+  return { matches, misses: matches.length > 0 ? [] : [miss(catalog, `No tool matches "${head(text, 100)}".`, text)] };
+}
+
+function select(catalog: Catalog, selection: string): Found {
+  const tools = new Set<Tool>();
+  const misses: string[] = [];
+  const names = selection
+    .split(',')
+    .map((name) => name.trim())
+    .flatMap((name) => (catalog.named(name).length > 0 ? [name] : name.split(/\s+/)))
+    .filter(Boolean);
+  for (const name of new Set(names)) {
+    const [tool, ...others] = catalog.named(name);
+    if (tool && others.length === 0) tools.add(tool);
+    else if (tool) misses.push(`Several tools are named "${name}". Choose from: ${namesOf([tool, ...others])}.`);
+    else if (misses.length < DEFAULT_RESULTS)
+      misses.push(miss(catalog, `No tool is named "${head(name, 100)}".`, name));
+  }
+  if (names.length === 0) misses.push('Give tool names after "select:", with commas between them.');
+  return { matches: [...tools].map((tool) => ({ tool, score: 1, words: [tool.tool] })), misses };
+}
+
+/** The tools that a query names. Among other words, a name counts only if it cannot be just a word. */
+function namedIn(catalog: Catalog, query: string, ranked: readonly Match[]): Tool[] {
+  const words = query.split(/[\s,]+/).map((word) => word.replace(/^[`'"(]+|[`'").:;?!]+$/g, ''));
+  const names = words.length === 1 ? words : [query, ...words.filter((word) => /[_./-]|[a-z][A-Z]/.test(word))];
+  const score = (tool: Tool): number => ranked.find((match) => match.tool === tool)?.score ?? 0;
+  const allowed = (tool: Tool): boolean => !/(^|\s)\+\S/.test(query) || ranked.some((match) => match.tool === tool);
+  const named = names.flatMap((name) =>
+    catalog
+      .named(name)
+      .filter(allowed)
+      .sort((a, b) => score(b) - score(a))
+      .slice(0, MOST_RESULTS),
+  );
+  return [...new Set(named)];
+}
+
+/** `problem`, and the names nearest to `name`. */
+export function miss(catalog: Catalog, problem: string, name: string): string {
+  const near = catalog.nearest(name);
+  return near.length > 0 ? `${problem} Nearest: ${namesOf(near)}.` : problem;
+}
+
+function namesOf(tools: readonly Tool[]): string {
+  return someOf(
+    tools.map((tool) => tool.fullName),
+    MOST_RESULTS,
+  );
+}

@@ -1,0 +1,28 @@
+// What a server is about, in a few words, for when its tools' names are too many to list.
+import type { Tool } from '../core/tool.ts';
+import { termsOfWord, wordsOf } from './words.ts';
+
+/** Nearly every server gets, lists and creates; the nouns tell them apart. */
+const VERBS = new Set(
+  'get list creat updat delet fetch set add remov read all new api tool mcp post put patch retriev id'.split(' '),
+);
+
+export function topicsOf(server: string, tools: readonly Tool[], limit: number): string[] {
+  const own = wordsOf(server).flatMap(termsOfWord);
+  const words = new Map<string, number>();
+  for (const tool of tools)
+    for (const word of wordsOf(tool.tool.replace(/([a-z\d])([A-Z])/g, '$1 $2').toLowerCase()))
+      words.set(word, (words.get(word) ?? 0) + 1);
+
+  const topics = new Map<string, { word: string; uses: number }>();
+  for (const [word, uses] of words) {
+    const [term] = termsOfWord(word);
+    if (!term || VERBS.has(term) || own.includes(term) || /^v?\d+$/.test(term) || word.length > 24) continue;
+    const known = topics.get(term);
+    topics.set(term, { word: known?.word ?? word, uses: (known?.uses ?? 0) + uses });
+  }
+  return [...topics.values()]
+    .sort((a, b) => b.uses - a.uses)
+    .slice(0, limit)
+    .map(({ word }) => word);
+}

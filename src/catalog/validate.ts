@@ -1,0 +1,37 @@
+// Checks a call's arguments against the schema that the model was given.
+import { type OutputUnit, Validator } from '@cfworker/json-schema';
+import type { JsonObject } from '../core/json.ts';
+import { cut } from '../core/text.ts';
+import { SchemaRewriter } from './schema-rewriter.ts';
+
+/** What is wrong with `input`, or `undefined` if nothing is. */
+export function findMistake(schema: JsonObject, input: JsonObject): string | undefined {
+  // `format` is only a hint in 2020-12, and real servers accept more than their formats say.
+  const validator = new Validator(new SchemaRewriter(schema, 'format').root(schema), '2020-12', false);
+  let errors: OutputUnit[];
+  try {
+    errors = validator.validate(input).errors;
+  } catch {
+    return undefined; // A schema that refers to itself for ever cannot judge, so the server will.
+  }
+  const mistakes = errors.filter((error) => isSpecific(error, errors)).map(describe);
+  return errors.length === 0 ? undefined : [...new Set(mistakes)].slice(0, 8).join(' ') || errors[0]?.error;
+}
+
+/** Leaves out "property x does not match its schema" where a deeper error says how. */
+function isSpecific(error: OutputUnit, all: readonly OutputUnit[]): boolean {
+  if (error.keyword === 'false') return !all.some((other) => isAboutValue(other, error.instanceLocation));
+  return !/^(properties|additionalProperties|items|prefixItems|allOf|\$ref)$/.test(error.keyword);
+}
+
+/** The validator also calls a property "additional" when it is known but has a wrong value. */
+function isAboutValue(error: OutputUnit, location: string): boolean {
+  return error.keyword !== 'false' && `${error.instanceLocation}/`.startsWith(`${location}/`);
+}
+
+function describe({ keyword, instanceLocation, error }: OutputUnit): string {
+  const place = decodeURI(instanceLocation).slice(2).replaceAll('/', '.');
+  const problem =
+    keyword === 'false' ? 'No such argument.' : error.replace(/^Instance/, place ? 'The value' : 'The input');
+  return cut(place ? `${place}: ${problem}` : problem, 400);
+}

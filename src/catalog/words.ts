@@ -1,0 +1,56 @@
+// Text becomes the terms that are indexed and searched.
+import { stem } from 'porter2';
+
+const STOP_WORDS = new Set(
+  `a about am an and any are as at be been but by can could did do does for from had has have he her him his how i if
+  in into is it its just me my of on or our please she should so some such than that the their them then there these
+  they this those to us was we were what when where which who whom why will with would you your s t m ll ve re d`.split(
+    /\s+/,
+  ),
+);
+
+/** Letters that Arabic and Persian keyboards write differently. Marks are gone by the time this applies. */
+const LETTER_VARIANTS: Record<string, string> = { ى: 'ي', ی: 'ي', ک: 'ك', ة: 'ه', ۀ: 'ه', ـ: '' };
+const UNSPACED = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー]+)/u;
+const CAMEL_BOUNDARY = /(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+
+/** Runs of letters and digits, without accents. Case is kept, since it marks the parts of a name. */
+export function wordsOf(text: string): string[] {
+  if (!/[^\0-\x7F]/.test(text)) return text.match(/[A-Za-z\d]+/g) ?? [];
+  const folded = text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036F\u064B-\u065F\u0670]/g, '')
+    .replace(/[ىیکةۀـ]/g, (letter) => LETTER_VARIANTS[letter] ?? letter)
+    .normalize('NFC');
+  return folded.match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
+}
+
+/** The terms of one word: the stems of its parts, and of the whole if it has two, as "GitHub" does. */
+export function termsOfWord(word: string): string[] {
+  return word.split(UNSPACED).flatMap((run, index) => {
+    if (index % 2 === 1) return bigrams(run);
+    const parts = run.split(CAMEL_BOUNDARY);
+    return (parts.length === 2 ? [...parts, run] : parts)
+      .map((part) => part.toLowerCase())
+      .filter((part) => part !== '' && !STOP_WORDS.has(part))
+      .map(stem);
+  });
+}
+
+function bigrams(run: string): string[] {
+  const characters = [...run];
+  return characters.length === 1 ? characters : characters.slice(1).map((second, index) => characters[index] + second);
+}
+
+/** Every string that is one slip of the keyboard from `word`. */
+export function* oneEditFrom(word: string): Generator<string> {
+  for (let at = 0; at <= word.length; at++) {
+    const [before, after] = [word.slice(0, at), word.slice(at)];
+    if (after.length > 0) yield before + after.slice(1);
+    if (after.length > 1) yield before + after[1] + after[0] + after.slice(2);
+    for (const letter of 'abcdefghijklmnopqrstuvwxyz') {
+      yield before + letter + after;
+      if (after.length > 0) yield before + letter + after.slice(1);
+    }
+  }
+}

@@ -1,0 +1,98 @@
+// JSON as people save it, with comments and trailing commas, and mistakes in it reported by file, line and key.
+import { resolve } from 'node:path';
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
+import type { z } from 'zod';
+import { UsageError } from '../core/errors.ts';
+import { digest, isObject } from '../core/json.ts';
+import { readTextFile } from './text-file.ts';
+
+export type Place = readonly (string | number)[];
+
+const SYNTAX_HINTS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+  InvalidSymbol: 'unexpected text. Keys and strings need straight double quotes',
+  InvalidEscapeCharacter: 'unknown escape. Write a backslash in a string as \\\\',
+  UnexpectedEndOfString: 'a string is not closed on its line',
+};
+
+export class JsonFile {
+  /** The path, or the flag that held the text. */
+  readonly name: string;
+  readonly value: unknown;
+  readonly #text: string;
+  readonly #tree: Node | undefined;
+
+  constructor(name: string, text: string) {
+    this.name = name;
+    this.#text = text;
+    const errors: ParseError[] = [];
+    this.#tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    const [first] = errors;
+    if (first) {
+      const code = printParseErrorCode(first.error);
+      const cause = SYNTAX_HINTS[code] ?? code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+      throw new UsageError(`${this.#line(first.offset)}: not valid JSON: ${cause}.`);
+    }
+    if (this.#tree) this.#refuseRepeatedKeys(this.#tree);
+    this.value = this.#tree ? getNodeValue(this.#tree) : {};
+  }
+
+  /** The file at `path`, if there is one. */
+  static find(path: string): JsonFile | undefined {
+    const text = readTextFile(path);
+    return text === undefined ? undefined : new JsonFile(path, text);
+  }
+
+  /** The value of a flag that takes a file or the JSON itself. */
+  static fromFlag(flag: string, value: string, cwd: string): JsonFile {
+    if (/^\s*[{[]/.test(value)) return new JsonFile(flag, value);
+    const file = JsonFile.find(resolve(cwd, value));
+    if (!file) throw new UsageError(`${flag}: there is no file ${resolve(cwd, value)}. Give a JSON file, or JSON.`);
+    return file;
+  }
+
+  at(place: Place): unknown {
+    return place.reduce<unknown>((value, key) => (isObject(value) ? value[key] : undefined), this.value);
+  }
+
+  /** The value at `place`, which must fit `schema`. */
+  read<T>(schema: z.ZodType<T>, place: Place = []): T {
+    const result = schema.safeParse(this.at(place));
+    if (result.success) return result.data;
+    const [issue] = result.error.issues;
+    const inner = issue?.path.filter((key) => typeof key !== 'symbol') ?? [];
+    throw new UsageError(this.describe([...place, ...inner], issue?.message ?? 'is not valid'));
+  }
+
+  /** "file:line: key.path problem." A missing key is reported at the line of its parent. */
+  describe(place: Place, problem: string): string {
+    let node: Node | undefined;
+    for (let depth = place.length; depth >= 0 && !node && this.#tree; depth--)
+      node = findNodeAtLocation(this.#tree, place.slice(0, depth));
+    const key = place.map((part) => (typeof part === 'number' ? `[${part}]` : `.${part}`)).join('');
+    return `${this.#line(node?.offset ?? 0)}: ${key.replace(/^\./, '') || 'the file'} ${problem}.`;
+  }
+
+  #line(offset: number): string {
+    return `${this.name}:${this.#text.slice(0, offset).split(/\r\n|\r|\n/).length}`;
+  }
+
+  #refuseRepeatedKeys(node: Node): void {
+    const seen = new Map<string, Node>();
+    for (const child of node.children ?? []) {
+      this.#refuseRepeatedKeys(child);
+      const [key, value] = child.type === 'property' ? (child.children ?? []) : [];
+      if (!key || !value) continue;
+      const earlier = seen.get(key.value);
+      if (earlier && digest(getNodeValue(earlier)) !== digest(getNodeValue(value)))
+        throw new UsageError(`${this.#line(key.offset)}: "${key.value}" is given twice, with different values.`);
+      seen.set(key.value, value);
+    }
+  }
+}

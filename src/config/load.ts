@@ -1,0 +1,116 @@
+// Flags, the environment and files become one validated Config.
+import { realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Config, Environment, Rule } from '../core/config.ts';
+import { UsageError } from '../core/errors.ts';
+import type { Flags } from './flags.ts';
+import { locate } from './locations.ts';
+import { parseRule, RULE_FORM, splitRules, whyIneffective } from './rules.ts';
+import { isModelCredential, secretsAmong } from './secrets.ts';
+import { type ReadServer, readServer } from './server-entry.ts';
+import { findServers, type ServerSource } from './server-sources.ts';
+import { readSettings, type Settings } from './settings.ts';
+import { Store } from './store.ts';
+import { Trust } from './trust.ts';
+import { Variables } from './variables.ts';
+
+export interface Setup {
+  config: Config;
+  store: Store;
+}
+
+/** Throws a UsageError for anything that would make the whole run go wrong, and warns of the rest. */
+export function loadConfig(flags: Flags, env: Environment, workingFolder: string): Setup {
+  const cwd = realpathSync(workingFolder);
+  const locations = locate(env, cwd);
+  const store = new Store(locations.settings, cwd);
+  const trust = new Trust(flags, store.project.trusted);
+  const layers = readSettings(flags, locations, cwd).map((layer) => trust.limit(layer));
+  const variables = new Variables(env, layers);
+
+  const declined = layers.flatMap((layer) => layer.disabledProjectServers);
+  const sources = findServers(flags, locations, cwd)
+    .filter((source) => !(source.scope === 'project' && declined.includes(source.name)) && trust.admits(source))
+    .map((source) => (store.project.disabledServers.includes(source.name) ? { ...source, disabled: true } : source));
+  const servers = readServers(sources, variables.all);
+
+  const rules = [...layers.flatMap((layer) => layer.rules), ...rulesFromFlags(flags, cwd)];
+  const managed = layers.filter((layer) => layer.scope === 'managed');
+  const mode = strongest(managed, 'mode') ?? flags.permissionMode ?? strongest(layers, 'mode') ?? 'default';
+  const defined = Object.entries(variables.all).filter((pair): pair is [string, string] => pair[1] !== undefined);
+  const { userHome, settings, data } = locations;
+  const added = [...foldersFromFlags(flags, cwd), ...layers.flatMap((layer) => layer.folders)];
+
+  const config: Config = {
+    folders: {
+      cwd,
+      added: added.map((folder) => resolve(cwd, folder.replace(/^~(?=$|[/\\])/, userHome))),
+      userHome,
+      settings,
+      data,
+    },
+    model:
+      strongest(managed, 'model') ?? flags.model ?? variables.text('ANTHROPIC_MODEL') ?? strongest(layers, 'model'),
+    contextWindow: flags.contextWindow,
+    effort: flags.effort,
+    maxTurns: flags.maxTurns,
+    systemPrompt: flags.systemPrompt,
+    appendSystemPrompt: flags.appendSystemPrompt,
+    builtInTools: flags.tools?.includes('default') ? undefined : flags.tools?.flatMap(splitRules),
+    api: variables.api(),
+    search: { ...variables.search(), portable: flags.portable ?? store.user.portable },
+    mcp: { ...variables.mcp(), servers: servers.map(({ server }) => server) },
+    rules: rules.filter((rule) => !whyIneffective(rule)),
+    permissionMode: mode === 'auto' ? 'default' : mode,
+    childEnv: Object.fromEntries(defined.filter(([name]) => !isModelCredential(name))),
+    secrets: [
+      ...secretsAmong(defined.filter(([name]) => isModelCredential(name) || name === 'ANTHROPIC_BASE_URL')),
+      ...secretsAmong(layers.flatMap((layer) => Object.entries(layer.env))),
+      ...servers.flatMap(({ secrets }) => secrets),
+    ],
+    untrusted: trust.untrusted,
+    warnings: [
+      ...variables.warnings,
+      ...servers.flatMap(({ warnings }) => warnings),
+      ...rules
+        .filter(whyIneffective)
+        .map((rule) => `${rule.source}: ${rule.text} is ignored: ${whyIneffective(rule)}.`),
+      ...layers
+        .filter((layer) => layer.unenforced.length > 0)
+        .map((layer) => `${layer.source} sets ${layer.unenforced.join(', ')}, which toolscout does not enforce.`),
+      ...(flags.mcpConfig && sources.some((source) => source.scope === 'managed')
+        ? [`--mcp-config is ignored: ${join(locations.managed, 'managed-mcp.json')} decides the servers.`]
+        : []),
+    ],
+  };
+  return { config, store };
+}
+
+/** The winning entry of each name, in the order of their names so that nothing depends on the order of files. */
+function readServers(sources: readonly ServerSource[], env: Environment): ReadServer[] {
+  const winners = new Map(sources.map((source) => [source.name, source]));
+  return [...winners.values()].sort((a, b) => (a.name < b.name ? -1 : 1)).map((source) => readServer(source, env));
+}
+
+function strongest<Key extends 'mode' | 'model'>(layers: readonly Settings[], key: Key): Settings[Key] | undefined {
+  return layers.findLast((layer) => layer[key])?.[key];
+}
+
+function rulesFromFlags(flags: Flags, cwd: string): Rule[] {
+  const parse = (behavior: Rule['behavior'], source: string, lists: string[] = []): Rule[] =>
+    lists.flatMap(splitRules).map((text) => {
+      const rule = parseRule(text, { behavior, source, root: cwd });
+      if (!rule) throw new UsageError(`${source}: ${JSON.stringify(text)} ${RULE_FORM}.`);
+      return rule;
+    });
+  return [
+    ...parse('deny', '--disallowedTools', flags.disallowedTools),
+    ...parse('allow', '--allowedTools', flags.allowedTools),
+  ];
+}
+
+function foldersFromFlags({ addDir = [] }: Flags, cwd: string): string[] {
+  const missing = addDir.find((folder) => !statSync(resolve(cwd, folder), { throwIfNoEntry: false })?.isDirectory());
+  if (missing !== undefined) throw new UsageError(`--add-dir: there is no folder ${resolve(cwd, missing)}.`);
+  return addDir;
+}

@@ -1,0 +1,46 @@
+// Where Claude Code's files and toolscout's own state are.
+import { homedir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+import type { Environment } from '../core/config.ts';
+
+export interface Locations {
+  userHome: string;
+  userSettings: string;
+  /** `~/.claude.json`, which holds the user's and the local servers. */
+  userServers: string;
+  managed: string;
+  /** toolscout's own folders. */
+  settings: string;
+  data: string;
+}
+
+const MANAGED: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+};
+
+/** `env` is the process's own environment: no settings file can move these. */
+export function locate(env: Environment, cwd: string): Locations {
+  const userHome = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir();
+  const claude = env.CLAUDE_CONFIG_DIR ? resolve(cwd, env.CLAUDE_CONFIG_DIR) : undefined;
+  const own = env.TOOLSCOUT_HOME ? resolve(cwd, env.TOOLSCOUT_HOME) : undefined;
+  return {
+    userHome,
+    userSettings: join(claude ?? join(userHome, '.claude'), 'settings.json'),
+    userServers: join(claude ?? userHome, '.claude.json'),
+    managed: env.TOOLSCOUT_MANAGED_DIR || (MANAGED[process.platform] ?? '/etc/claude-code'),
+    ...(own ? { settings: own, data: own } : usualFolders(env, userHome)),
+  };
+}
+
+function usualFolders(env: Environment, home: string): Pick<Locations, 'settings' | 'data'> {
+  const under = (base: string | undefined, fallback: string): string =>
+    join(base && isAbsolute(base) ? base : join(home, fallback), 'toolscout');
+  if (process.platform === 'win32')
+    return { settings: under(env.APPDATA, 'AppData/Roaming'), data: under(env.LOCALAPPDATA, 'AppData/Local') };
+  const mac = process.platform === 'darwin';
+  return {
+    settings: under(env.XDG_CONFIG_HOME, mac ? 'Library/Preferences' : '.config'),
+    data: under(env.XDG_DATA_HOME, mac ? 'Library/Application Support' : '.local/share'),
+  };
+}

@@ -1,0 +1,31 @@
+// The syntax of permission rules: `Tool` or `Tool(specifier)`.
+import type { Rule } from '../core/config.ts';
+
+export const RULE_FORM = 'must be a tool name, or a name with a pattern, such as mcp__server__* or Bash(git *)';
+
+export function parseRule(text: string, from: Pick<Rule, 'behavior' | 'source' | 'root'>): Rule | undefined {
+  const [, tool, specifier] = /^([^()]+?)(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
+  if (!tool) return undefined;
+  return { ...from, text: text.trim(), tool, specifier: specifier && specifier !== '*' ? specifier : undefined };
+}
+
+/** Splits a flag's value at commas and spaces, but not inside parentheses. */
+export function splitRules(list: string): string[] {
+  const rules = [''];
+  let depth = 0;
+  for (const character of list) {
+    if (character === '(') depth++;
+    if (character === ')') depth--;
+    if (depth <= 0 && /[\s,]/.test(character)) rules.push('');
+    else rules[rules.length - 1] += character;
+  }
+  return rules.filter(Boolean);
+}
+
+/** Why a well-formed rule can never apply, if so. */
+export function whyIneffective({ behavior, tool, specifier }: Rule): string | undefined {
+  if (behavior !== 'allow') return undefined;
+  if (tool.includes('*') && !/^mcp__[^*]+__/.test(tool)) return 'an allow rule must name its server: mcp__server__*';
+  if (specifier && tool.startsWith('mcp__')) return 'rules for MCP tools take no pattern in parentheses';
+  return undefined;
+}

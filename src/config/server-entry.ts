@@ -1,0 +1,103 @@
+// Reads one server entry: its shape, its ${VARIABLES} and its secrets.
+import { z } from 'zod';
+import type { Environment } from '../core/config.ts';
+import { UsageError } from '../core/errors.ts';
+import type { Endpoint, ServerConfig } from '../core/server.ts';
+import { type NamedValue, privateValuesOf, secretsAmong, valuesOf } from './secrets.ts';
+import type { ServerSource } from './server-sources.ts';
+import { onOff, scalar, text, variables } from './shapes.ts';
+
+const TYPES = ['stdio', 'http', 'streamable-http', 'sse'] as const;
+const MILLISECONDS = { error: 'must be a number of milliseconds, such as 60000' };
+
+const schema = z.object(
+  {
+    type: z.enum(TYPES, { error: 'must be "stdio", "http" or "sse"' }).default('stdio'),
+    command: text.optional(),
+    args: z.array(scalar, { error: 'must be a list, such as ["-y", "some-server"]' }).default([]),
+    env: variables.default({}),
+    cwd: text.optional(),
+    url: text.optional(),
+    headers: variables.default({}),
+    timeout: z.number(MILLISECONDS).positive(MILLISECONDS).optional(),
+    alwaysLoad: onOff.optional(),
+    disabled: onOff.default(false),
+  },
+  { error: 'must be an object, such as {"command": "…"} or {"type": "http", "url": "…"}' },
+);
+
+export interface ReadServer {
+  server: ServerConfig;
+  secrets: string[];
+  warnings: string[];
+}
+
+/** Never throws for a mistake in the entry: that makes an `invalid` endpoint. */
+export function readServer(source: ServerSource, env: Environment): ReadServer {
+  const { name, file, place } = source;
+  const used: NamedValue[] = [];
+  const unset = new Set<string>();
+  const expand = (value: string): string =>
+    value.replace(/\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g, (literal, variable: string, fallback?: string) => {
+      const found = fallback === undefined ? env[variable] : env[variable] || fallback;
+      if (found === undefined) unset.add(variable);
+      else used.push([variable, found]);
+      return found ?? literal;
+    });
+  const warnings = (): string[] =>
+    [...unset].map((variable) =>
+      file.describe(place, `uses \${${variable}}, which is not set, so it stays as written`),
+    );
+
+  try {
+    const entry = file.read(schema, place);
+    const endpoint = endpointOf(
+      entry,
+      expand,
+      (key, problem) => new UsageError(file.describe([...place, key], problem)),
+    );
+    const values = [...valuesOf(endpoint), ...used];
+    const server: ServerConfig = {
+      name,
+      source: file.name,
+      endpoint,
+      disabled: source.disabled || entry.disabled,
+      alwaysLoad: entry.alwaysLoad,
+      callTimeoutMs: entry.timeout,
+      privateValues: privateValuesOf(values),
+    };
+    return { server, secrets: secretsAmong(values), warnings: warnings() };
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    const endpoint: Endpoint = { type: 'invalid', problem: error.message };
+    const server = { name, source: file.name, endpoint, disabled: source.disabled, privateValues: [] };
+    return { server, secrets: secretsAmong(used), warnings: warnings() };
+  }
+}
+
+function endpointOf(
+  entry: z.infer<typeof schema>,
+  expand: (value: string) => string,
+  mistake: (key: string, problem: string) => UsageError,
+): Endpoint {
+  const expandAll = (values: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(values).map(([key, value]) => [key, expand(value)]));
+
+  if (entry.type === 'stdio') {
+    if (!entry.command && entry.url) throw mistake('type', 'is missing. Beside "url", add "type": "http" or "sse"');
+    if (!entry.command) throw mistake('command', 'is missing. Name the program to run, such as "command": "npx"');
+    const { command, args, env, cwd } = entry;
+    return { type: 'stdio', command: expand(command), args: args.map(expand), env: expandAll(env), cwd };
+  }
+  const url = expand(entry.url ?? '').trim();
+  if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
+    throw mistake('url', 'must be an address that starts with http:// or https://');
+  const headers = expandAll(entry.headers);
+  for (const [key, value] of Object.entries(headers))
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(key) || /[^\t\x20-\x7E\x80-\xFF]/.test(value.trim()))
+      throw mistake(
+        'headers',
+        `cannot send ${JSON.stringify(key)}: a header is a plain name and one line of Latin text`,
+      );
+  return { type: entry.type === 'sse' ? 'sse' : 'http', url, headers };
+}

@@ -1,0 +1,55 @@
+// Finds every server entry in Claude Code's files and in flags, without reading the entries themselves.
+import { join } from 'node:path';
+import { z } from 'zod';
+import { UsageError } from '../core/errors.ts';
+import type { Flags, SettingSource } from './flags.ts';
+import { JsonFile, type Place } from './json-file.ts';
+import type { Locations } from './locations.ts';
+import { texts } from './shapes.ts';
+
+export interface ServerSource {
+  name: string;
+  scope: SettingSource | 'flag' | 'managed';
+  file: JsonFile;
+  place: Place;
+  disabled: boolean;
+}
+
+const FORM = 'must be an object of servers: {"mcpServers": {"name": {"command": "…"}}}';
+const entries = z.record(z.string(), z.unknown(), { error: FORM }).optional();
+
+/** Weakest first: of two entries with one name, the later replaces the earlier whole. */
+export function findServers(flags: Flags, locations: Locations, cwd: string): ServerSource[] {
+  const managed = JsonFile.find(join(locations.managed, 'managed-mcp.json'));
+  if (managed) return sourcesIn(managed, 'managed');
+
+  const named = (flags.mcpConfig ?? []).map((value) => JsonFile.fromFlag('--mcp-config', value, cwd));
+  const fromFlags = named.flatMap((file) => sourcesIn(requireServers(file), 'flag'));
+  if (flags.strictMcpConfig) return fromFlags;
+
+  const wanted = (scope: SettingSource): boolean => flags.settingSources?.includes(scope) ?? true;
+  const user = wanted('user') || wanted('local') ? JsonFile.find(locations.userServers) : undefined;
+  const projectPath = join(cwd, '.mcp.json');
+  const project = wanted('project') && !named.some((file) => file.name === projectPath) && JsonFile.find(projectPath);
+  const here = ['projects', cwd.replaceAll('\\', '/')];
+  const listed = (key: string): string[] => user?.read(texts.optional(), [...here, key]) ?? [];
+  const [disabled, declined] = [listed('disabledMcpServers'), listed('disabledMcpjsonServers')];
+  const found = [
+    ...(user && wanted('user') ? sourcesIn(user, 'user') : []),
+    ...(project ? sourcesIn(requireServers(project), 'project').filter(({ name }) => !declined.includes(name)) : []),
+    ...(user && wanted('local') ? sourcesIn(user, 'local', here) : []),
+  ];
+  return [...found.map((source) => ({ ...source, disabled: disabled.includes(source.name) })), ...fromFlags];
+}
+
+/** A file that is only there for its servers must not hold them under some other key. */
+function requireServers(file: JsonFile): JsonFile {
+  if (file.at(['mcpServers']) !== undefined || JSON.stringify(file.value) === '{}') return file;
+  throw new UsageError(file.describe(['mcpServers'], `is missing. It ${FORM}`));
+}
+
+function sourcesIn(file: JsonFile, scope: ServerSource['scope'], parent: Place = []): ServerSource[] {
+  const place = [...parent, 'mcpServers'];
+  const names = Object.keys(file.read(entries, place) ?? {});
+  return names.map((name) => ({ name, scope, file, place: [...place, name], disabled: false }));
+}

@@ -1,0 +1,89 @@
+// The entries of a session's log. This is a stored format: see docs/sessions.md before changing it.
+import type { ContentBlock, StopReason } from '@anthropic-ai/sdk/resources/messages';
+import type { ServerStatus } from './server.ts';
+import type { Definition, Image, Text } from './tool.ts';
+
+/** How found tools reach the model. `null` means that search is off. */
+export type Delivery = 'native' | 'portable' | null;
+
+export interface Usage {
+  input: number;
+  cacheWrite: number;
+  cacheRead: number;
+  output: number;
+}
+
+export type HeadReason =
+  | 'start'
+  | 'model'
+  | 'search'
+  | 'system'
+  | 'tools'
+  | 'schema'
+  | 'images'
+  | 'load'
+  | 'unload'
+  | 'rejected'
+  | 'signature'
+  | 'compaction';
+
+/** The prefix of every request from here on. The newest head wins. */
+export interface Head {
+  type: 'head';
+  reason: HeadReason;
+  model: string;
+  system: string;
+  delivery: Delivery;
+  /** Search came on because the definitions could not fit, so it stays on. */
+  overflowed: boolean;
+  tools: Definition[];
+  /** How many of the oldest images since the last compaction are no longer sent. */
+  omittedImages: number;
+  /** Makes this a compaction: the summary stands in for every earlier entry. */
+  summary?: string;
+  /** What writing the summary cost. */
+  usage?: Usage;
+}
+
+export interface Prompt {
+  type: 'user';
+  text: string;
+}
+
+export interface Reply {
+  type: 'assistant';
+  id: string;
+  model: string;
+  content: ContentBlock[];
+  stopReason: StopReason | null;
+  usage: Usage;
+}
+
+export interface Result {
+  type: 'result';
+  callId: string;
+  /** The real name of the tool behind the call. */
+  tool: string;
+  content: (Text | Image)[];
+  isError: boolean;
+  loaded?: Definition[];
+  ms: number;
+}
+
+/** What the model has been told of one server. */
+export interface Told {
+  status: ServerStatus | 'removed';
+  count: number;
+  /** Present if the tools were listed by name. */
+  names?: string[];
+  /** A digest of the instructions, if they were given. */
+  instructions?: string;
+}
+
+export interface Notice {
+  type: 'notice';
+  text: string;
+  told?: Record<string, Told>;
+}
+
+export type Entry = Head | Prompt | Reply | Result | Notice;

@@ -1,0 +1,22 @@
+// The stated limits. docs/limits.md lists each one, with what happens past it.
+
+const MB = 1024 * 1024;
+
+export const LIMITS = {
+  /** Tools in all servers together. */
+  catalogTools: 100_000,
+  /** All pages of one server's tool list. */
+  listBytes: 256 * MB,
+  schemaBytes: MB / 2,
+  /** Levels of objects and arrays in one schema. */
+  schemaDepth: 100,
+  /** One message from a server. */
+  messageBytes: 64 * MB,
+  pipedInputBytes: 10 * MB,
+  /** A configuration or catalog file. */
+  fileBytes: 100 * MB,
+} as const;
+
+export function megabytes(bytes: number): string {
+  return bytes < MB ? `${Math.round(bytes / 1024)} kB` : `${Number((bytes / MB).toFixed(1))} MB`;
+}

@@ -1,0 +1,33 @@
+// MCP servers: how they are configured, and what is known of them at one moment.
+import type { LeftOut, Tool } from './tool.ts';
+
+export type Endpoint =
+  | { type: 'stdio'; command: string; args: string[]; env: Record<string, string>; cwd?: string | undefined }
+  | { type: 'http' | 'sse'; url: string; headers: Record<string, string> }
+  /** An entry with a mistake. It counts as a failed server, so that the others run. */
+  | { type: 'invalid'; problem: string };
+
+export interface ServerConfig {
+  name: string;
+  /** The file or flag that it came from. */
+  source: string;
+  endpoint: Endpoint;
+  disabled: boolean;
+  alwaysLoad?: boolean | undefined;
+  callTimeoutMs?: number | undefined;
+  /** Values from the entry that are removed from its error reports, whether or not they look like secrets. */
+  privateValues: string[];
+}
+
+export type ServerStatus = 'pending' | 'connected' | 'failed' | 'disabled';
+
+/** Immutable. A server that is restarting is `pending`, and keeps its tools. */
+export interface ServerState {
+  name: string;
+  status: ServerStatus;
+  alwaysLoad?: boolean | undefined;
+  tools: readonly Tool[];
+  leftOut: readonly LeftOut[];
+  instructions: string;
+  error?: string | undefined;
+}

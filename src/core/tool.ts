@@ -1,0 +1,108 @@
+// Tools, and what comes of calling them.
+import type { JsonObject } from './json.ts';
+
+/** The real names of an MCP tool and of its server. */
+export interface Origin {
+  server: string;
+  tool: string;
+}
+
+/** What the model is given. Built-in tools have no origin. */
+export interface Definition {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+  origin?: Origin;
+}
+
+/** An MCP tool in the catalog. */
+export interface Tool extends Origin {
+  /** `mcp__server__tool` from the real names. The definition has an alias where the API would refuse this. */
+  fullName: string;
+  /** Every way in which a rule or a call may name it. */
+  spellings: string[];
+  definition: Definition;
+  tokens: number;
+  /** The uncut description, and whatever else the server offers for finding the tool. */
+  searchText: string;
+  /** The server's own keys of the properties that were renamed for the model. */
+  renamedKeys: Record<string, string>;
+  /** What had to change for the API to accept it. */
+  adaptations: string[];
+  asksAlwaysLoad: boolean;
+  asksForUser: boolean;
+  maxResultChars?: number;
+}
+
+export interface LeftOut {
+  tool: string;
+  reason: string;
+}
+
+export interface Text {
+  type: 'text';
+  text: string;
+}
+
+/** Bytes in base64, of the type that their sender claims. */
+export interface Binary {
+  type: 'binary';
+  mediaType: string;
+  data: string;
+}
+
+/** A picture that is known to be acceptable to the API. */
+export interface Image {
+  type: 'image';
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
+  data: string;
+  width: number;
+  height: number;
+}
+
+/** What a tool returned, before any limit. A failure is an outcome like any other. */
+export interface Outcome {
+  parts: (Text | Binary)[];
+  isError: boolean;
+  /** Definitions that the call gives to the model. */
+  loaded?: Definition[];
+  /** An MCP server's result as it was sent. */
+  raw?: JsonObject;
+}
+
+/** What a call would touch, which is all that the permission rules need to know. */
+export type Access =
+  | { kind: 'free' }
+  | { kind: 'server'; tool: Tool }
+  | { kind: 'read' | 'write'; path: string }
+  | { kind: 'shell'; command: string };
+
+export interface Progress {
+  progress: number;
+  total?: number | undefined;
+  message?: string | undefined;
+}
+
+export interface RunContext {
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+}
+
+/** A tool as the pipeline sees it, whether built in or on a server. Its input has passed the schema. */
+export interface Runnable {
+  definition: Definition;
+  access(input: JsonObject): Access;
+  run(input: JsonObject, context: RunContext): Promise<Outcome>;
+}
+
+export function success(text: string): Outcome {
+  return { parts: [{ type: 'text', text }], isError: false };
+}
+
+export function failure(text: string): Outcome {
+  return { parts: [{ type: 'text', text }], isError: true };
+}
+
+export function textOf(parts: readonly (Text | Binary | Image)[]): string {
+  return parts.map((part) => (part.type === 'text' ? part.text : `[${part.mediaType}]`)).join('\n');
+}
