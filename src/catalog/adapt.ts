@@ -1,4 +1,5 @@
 // Turns whatever a server lists into tools that the API accepts. One that cannot be adapted is left out alone.
+import { setImmediate as pause } from 'node:timers/promises';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { LIMITS, megabytes } from '../core/limits.ts';
 import type { Scrubber } from '../core/scrubber.ts';
@@ -11,6 +12,7 @@ import { standardType } from './schema-legacy.ts';
 import { SchemaRewriter } from './schema-rewriter.ts';
 import { flattenRoot, hasCompoundRoot } from './schema-root.ts';
 
+const TOOLS_BETWEEN_PAUSES = 50;
 const LONGEST_NAME = 512;
 const LARGEST_RESULT_CHARS = 500_000;
 
@@ -19,15 +21,17 @@ export interface Adapting {
   scrubber: Scrubber;
 }
 
-export function adaptTools(
+/** Pauses now and then, so that a chat keeps taking keys while thousands of tools arrive. */
+export async function adaptTools(
   server: string,
   listed: readonly unknown[],
   options: Adapting,
-): { tools: Tool[]; leftOut: LeftOut[] } {
+): Promise<{ tools: Tool[]; leftOut: LeftOut[] }> {
   const siblings = new Set(listed.map(nameOf));
   const tools = new Map<string, Tool>();
   const leftOut: LeftOut[] = [];
   for (const [index, entry] of listed.entries()) {
+    if (index % TOOLS_BETWEEN_PAUSES === TOOLS_BETWEEN_PAUSES - 1) await pause();
     const name = nameOf(entry);
     const tool =
       isObject(entry) && name ? adaptTool({ server, tool: name }, entry, siblings, options) : 'it has no name';

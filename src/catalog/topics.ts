@@ -7,7 +7,9 @@ const VERBS = new Set(
   'get list creat updat delet fetch set add remov read all new api tool mcp post put patch retriev id'.split(' '),
 );
 
-export function topicsOf(server: string, tools: readonly Tool[], limit: number): string[] {
+const MOST_TOPICS = 8;
+
+export function topicsOf(server: string, tools: readonly Tool[]): string[] {
   const own = wordsOf(server).flatMap(termsOfWord);
   const words = new Map<string, number>();
   for (const tool of tools)
@@ -23,6 +25,6 @@ export function topicsOf(server: string, tools: readonly Tool[], limit: number):
   }
   return [...topics.values()]
     .sort((a, b) => b.uses - a.uses)
-    .slice(0, limit)
+    .slice(0, MOST_TOPICS)
     .map(({ word }) => word);
 }

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import type { Config, Environment, Rule } from '../core/config.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Flags } from './flags.ts';
+import { readInstructions } from './instructions.ts';
 import { locate } from './locations.ts';
 import { parseRule, RULE_FORM, splitRules, whyIneffective } from './rules.ts';
 import { isModelCredential, secretsAmong } from './secrets.ts';
@@ -41,6 +42,8 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
   const { userHome, settings, data } = locations;
   const added = [...foldersFromFlags(flags, cwd), ...layers.flatMap((layer) => layer.folders)];
 
+  const instructions = readInstructions(flags, cwd);
+
   const config: Config = {
     folders: {
       cwd,
@@ -56,6 +59,7 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
     maxTurns: flags.maxTurns,
     systemPrompt: flags.systemPrompt,
     appendSystemPrompt: flags.appendSystemPrompt,
+    projectInstructions: instructions.text,
     builtInTools: flags.tools?.includes('default') ? undefined : flags.tools?.flatMap(splitRules),
     api: variables.api(),
     search: { ...variables.search(), portable: flags.portable ?? store.user.portable },
@@ -71,6 +75,7 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
     untrusted: trust.untrusted,
     warnings: [
       ...variables.warnings,
+      ...instructions.warnings,
       ...servers.flatMap(({ warnings }) => warnings),
       ...rules
         .filter(whyIneffective)

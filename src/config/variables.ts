@@ -53,6 +53,12 @@ export class Variables {
       callTimeoutMs: this.#number('MCP_TOOL_TIMEOUT') ?? 600_000,
       alwaysLoadWaitMs: this.#number('MCP_CONNECT_TIMEOUT_MS', 0) ?? 5000,
       resultTokens: this.#number('MAX_MCP_OUTPUT_TOKENS'),
+      cache: this.#isOn('MCP_DISCOVERY_CACHE')
+        ? {
+            refreshAfterMs: 1000 * (this.#number('MCP_DISCOVERY_CACHE_TTL_S', 0) ?? 900),
+            validMs: 1000 * (this.#number('MCP_DISCOVERY_CACHE_MAX_STALE_S', 0) ?? 14_400),
+          }
+        : undefined,
     };
   }
 

@@ -52,6 +52,8 @@ export interface McpConfig {
   /** How long the first request waits for `alwaysLoad` servers. */
   alwaysLoadWaitMs: number;
   resultTokens: number | undefined;
+  /** Present if the discovery cache is on. */
+  cache: { refreshAfterMs: number; validMs: number } | undefined;
 }
 
 export interface Folders {
@@ -82,6 +84,8 @@ export interface Config {
   maxTurns: number | undefined;
   systemPrompt: string | undefined;
   appendSystemPrompt: string | undefined;
+  /** The text of AGENTS.md and CLAUDE.md. */
+  projectInstructions: string;
   /** The built-in tools to offer, if not all. */
   builtInTools: string[] | undefined;
   api: ApiConfig;

@@ -36,7 +36,10 @@ export interface Head {
   delivery: Delivery;
   /** Search came on because the definitions could not fit, so it stays on. */
   overflowed: boolean;
+  /** The built-in tools, and those that are always loaded. */
   tools: Definition[];
+  /** Other tools that are loaded: found before this head, or loaded by the user. */
+  kept: Definition[];
   /** How many of the oldest images since the last compaction are no longer sent. */
   omittedImages: number;
   /** Makes this a compaction: the summary stands in for every earlier entry. */
@@ -48,6 +51,7 @@ export interface Head {
 export interface Prompt {
   type: 'user';
   text: string;
+  images?: Image[];
 }
 
 export interface Reply {
@@ -67,6 +71,7 @@ export interface Result {
   content: (Text | Image)[];
   isError: boolean;
   loaded?: Definition[];
+  diff?: string;
   ms: number;
 }
 
@@ -84,6 +89,8 @@ export interface Notice {
   type: 'notice';
   text: string;
   told?: Record<string, Told>;
+  /** A digest of the project's instructions, if this gives them. */
+  project?: string;
 }
 
 export type Entry = Head | Prompt | Reply | Result | Notice;

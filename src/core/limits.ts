@@ -13,7 +13,9 @@ export const LIMITS = {
   /** One message from a server. */
   messageBytes: 64 * MB,
   pipedInputBytes: 10 * MB,
-  /** A configuration or catalog file. */
+  /** What one shell command may print. */
+  commandOutputBytes: 10 * MB,
+  /** A file that is read whole: configuration, a catalog, or the subject of Read and Edit. */
   fileBytes: 100 * MB,
 } as const;
 

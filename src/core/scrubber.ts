@@ -1,6 +1,8 @@
 // Makes outside text fit to store and send: no secrets, and no lone surrogates, which the API rejects.
 import { isObject } from './json.ts';
 
+export const REDACTED = '[redacted]';
+
 export class Scrubber {
   readonly #secrets: string[];
   readonly #pattern: RegExp | undefined;
@@ -24,7 +26,7 @@ export class Scrubber {
   }
 
   text(text: string): string {
-    return (this.#pattern ? text.replace(this.#pattern, '[redacted]') : text).toWellFormed();
+    return (this.#pattern ? text.replace(this.#pattern, REDACTED) : text).toWellFormed();
   }
 
   /** `value` with every string and key scrubbed. */

@@ -1,9 +1,18 @@
 // MCP servers: how they are configured, and what is known of them at one moment.
+import type { Transport } from '@modelcontextprotocol/client';
 import type { LeftOut, Tool } from './tool.ts';
+
+export interface RemoteEndpoint {
+  type: 'http' | 'sse';
+  url: string;
+  headers: Record<string, string>;
+}
 
 export type Endpoint =
   | { type: 'stdio'; command: string; args: string[]; env: Record<string, string>; cwd?: string | undefined }
-  | { type: 'http' | 'sse'; url: string; headers: Record<string, string> }
+  | RemoteEndpoint
+  /** A server inside the program that embeds or drives toolscout. */
+  | { type: 'sdk'; open(): Promise<Transport> }
   /** An entry with a mistake. It counts as a failed server, so that the others run. */
   | { type: 'invalid'; problem: string };
 
@@ -19,7 +28,14 @@ export interface ServerConfig {
   privateValues: string[];
 }
 
-export type ServerStatus = 'pending' | 'connected' | 'failed' | 'disabled';
+export type ServerStatus = 'pending' | 'connected' | 'failed' | 'needs-auth' | 'disabled';
+
+/** A prompt that a server offers, which the chat makes a slash command. */
+export interface ServerPrompt {
+  name: string;
+  description: string;
+  arguments: { name: string; required: boolean }[];
+}
 
 /** Immutable. A server that is restarting is `pending`, and keeps its tools. */
 export interface ServerState {
@@ -29,5 +45,8 @@ export interface ServerState {
   tools: readonly Tool[];
   leftOut: readonly LeftOut[];
   instructions: string;
+  prompts: readonly ServerPrompt[];
+  /** Known from the discovery cache, and not started yet. */
+  cached?: boolean;
   error?: string | undefined;
 }

@@ -13,6 +13,8 @@ export interface Definition {
   description: string;
   inputSchema: JsonObject;
   origin?: Origin;
+  /** Shortened to fit a small window. */
+  abridged?: true;
 }
 
 /** An MCP tool in the catalog. */
@@ -66,6 +68,8 @@ export interface Outcome {
   isError: boolean;
   /** Definitions that the call gives to the model. */
   loaded?: Definition[];
+  /** A unified diff of what the call changed, for the user alone. */
+  diff?: string;
   /** An MCP server's result as it was sent. */
   raw?: JsonObject;
 }
@@ -86,12 +90,16 @@ export interface Progress {
 export interface RunContext {
   signal: AbortSignal;
   onProgress(progress: Progress): void;
+  /** How much text the result has room for, which a tool that can answer in parts should keep to. */
+  roomBytes?: number;
 }
 
 /** A tool as the pipeline sees it, whether built in or on a server. Its input has passed the schema. */
 export interface Runnable {
   definition: Definition;
   access(input: JsonObject): Access;
+  /** The diff that the call would make, or the failure that it would end in, so that nobody is asked in vain. */
+  rehearse?(input: JsonObject): Outcome;
   run(input: JsonObject, context: RunContext): Promise<Outcome>;
 }
 

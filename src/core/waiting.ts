@@ -20,3 +20,9 @@ export async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): P
   await waitAtMost(work, Number.POSITIVE_INFINITY, signal);
   return signal.aborted ? undefined : work;
 }
+
+/** The value of `work`, or `undefined` if that takes longer than `ms`. */
+export async function within<T>(work: Promise<T>, ms: number): Promise<T | undefined> {
+  await waitAtMost(work, ms);
+  return Promise.race([work, undefined]);
+}

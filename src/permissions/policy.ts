@@ -1,8 +1,13 @@
 // Rules, the mode and a call become allow, ask or deny.
+import { sep } from 'node:path';
 import type { Folders, PermissionMode, Rule } from '../core/config.ts';
 import type { Access, Tool } from '../core/tool.ts';
 import { coversServerTool, matchesGlob } from './names.ts';
 import { coversPath, isInside, realPath } from './paths.ts';
+import { coversCommand, plainCommands, possibleCommands } from './shell.ts';
+
+/** Whoever can write these can make programs run later, or change these very rules. */
+const PROTECTED = /^\.(git|claude|claude\.json|mcp\.json)$/i;
 
 export interface Verdict {
   behavior: Rule['behavior'];
@@ -17,10 +22,13 @@ export interface Verdict {
 export interface Standing {
   mode: PermissionMode;
   /** The session's overflow files. */
-  ownFolder: string | undefined;
+  ownFolder?: string;
   /** Whether the user has said "always" to this very call or definition. */
-  approved: boolean;
+  approved?: boolean;
 }
+
+const allow = (reason: string): Verdict => ({ behavior: 'allow', reason });
+const ask = (reason: string): Verdict => ({ behavior: 'ask', reason });
 
 export class Policy {
   readonly rules: readonly Rule[];
@@ -40,6 +48,13 @@ export class Policy {
     );
   }
 
+  /** The verdict of the first deny rule, or else ask rule, that covers the call. */
+  restriction(name: string, access: Access): Verdict | undefined {
+    const covers = (rule: Rule): boolean => this.#restricts(rule, name, access);
+    const rule = this.#having('deny').find(covers) ?? this.#having('ask').find(covers);
+    return rule && byRule(rule);
+  }
+
   judge(name: string, access: Access, standing: Standing): Verdict {
     const verdict = this.#judge(name, access, standing);
     if (verdict.behavior !== 'ask' || standing.mode !== 'dontAsk') return verdict;
@@ -47,34 +62,71 @@ export class Policy {
   }
 
   #judge(name: string, access: Access, { mode, ownFolder, approved }: Standing): Verdict {
-    const allow = (reason: string): Verdict => ({ behavior: 'allow', reason });
-    const byRule = (behavior: Rule['behavior']): Verdict | undefined => {
-      const rule = this.rules.find((rule) => rule.behavior === behavior && this.#covers(rule, name, access));
-      return rule && { behavior, rule, reason: `of the ${behavior} rule ${rule.text} in ${rule.source}` };
-    };
-    const within = (folders: string[]): boolean =>
-      'path' in access && folders.some((folder) => isInside(realPath(folder), realPath(access.path)));
-
-    if (access.kind === 'read' && ownFolder && within([ownFolder])) return allow('it is a result of this session');
-    const restricted = byRule('deny') ?? byRule('ask');
-    if (restricted) return restricted;
+    const { cwd, added } = this.#folders;
+    if (access.kind === 'read' && ownFolder && isWithin(access.path, [ownFolder])) return allow('it is a result of this session');
+    const restriction = this.restriction(name, access);
+    if (restriction?.behavior !== 'deny' && mode === 'plan' && access.kind === 'write')
+      return { behavior: 'deny', reason: 'the mode is plan, which changes no files' };
+    if (restriction) return restriction;
     if (access.kind === 'free') return allow('it changes nothing');
-    if (access.kind === 'server' && access.tool.asksForUser)
-      return { behavior: 'ask', reason: 'its server says to ask' };
+    if (access.kind === 'server' && access.tool.asksForUser) return ask('its server says to ask');
     if (mode === 'bypassPermissions') return allow('the mode is bypassPermissions');
-    if (access.kind === 'read' && within([this.#folders.cwd, ...this.#folders.added])) return allow('it only reads');
-    if (mode === 'plan' && access.kind === 'server') return { behavior: 'ask', reason: 'the mode is plan' };
-    if (approved) return allow('you approved it');
-    return byRule('allow') ?? { behavior: 'ask', reason: 'no rule allows it', rememberable: true };
+    if (mode === 'plan' && access.kind !== 'read') return ask('the mode is plan');
+
+    const rule = this.#allowing(name, access);
+    if (access.kind === 'write' && this.#isProtected(access.path))
+      return rule?.specifier?.split('/').some((part) => PROTECTED.test(part)) ? byRule(rule) : ask('the path is protected');
+    if (rule) return byRule(rule);
+    if ('path' in access && !isWithin(access.path, [cwd, ...added])) return ask('the path is outside the working folders');
+    if (access.kind === 'read') return allow('it only reads');
+    if (access.kind === 'write' && mode === 'acceptEdits') return allow('the mode is acceptEdits');
+    return approved ? allow('you approved it') : { ...ask('no rule allows it'), rememberable: true };
   }
 
-  #covers(rule: Rule, name: string, access: Access): boolean {
-    if (access.kind === 'server') return coversServerTool(rule, access.tool);
-    if (!matchesGlob(rule.tool, name)) return false;
-    if (!rule.specifier) return true;
-    if (!('path' in access)) return false;
-    // To allow, the place that is really touched must match. To restrict, the way there is enough.
-    const paths = rule.behavior === 'allow' ? [realPath(access.path)] : [access.path, realPath(access.path)];
-    return paths.some((path) => coversPath(rule, path, this.#folders));
+  #having(behavior: Rule['behavior']): Rule[] {
+    return this.rules.filter((rule) => rule.behavior === behavior);
   }
+
+  /** To allow, the place that is really touched must match, or every command of the line. */
+  #allowing(name: string, access: Access): Rule | undefined {
+    const rules = this.#having('allow').filter((rule) => names(rule, name, access));
+    const whole = rules.find((rule) => !rule.specifier);
+    if (whole || access.kind === 'server' || access.kind === 'free') return whole;
+    if (access.kind !== 'shell') return rules.find((rule) => coversPath(rule, realPath(access.path), this.#folders));
+    const exact = rules.find(({ specifier }) => specifier === access.command.trim() && !specifier.includes('*'));
+    const covering = plainCommands(access.command)?.map((command) => rules.find(({ specifier = '' }) => coversCommand(specifier, command)));
+    return exact ?? (covering?.every(Boolean) ? covering[0] : undefined);
+  }
+
+  /** To restrict, the way to the place is enough, or any command of the line. */
+  #restricts(rule: Rule, name: string, access: Access): boolean {
+    const hidesFile = rule.behavior === 'deny' && rule.tool === 'Read' && access.kind === 'write' && rule.specifier;
+    if (!names(rule, name, access) && !hidesFile) return false;
+    const { specifier } = rule;
+    if (!specifier || access.kind === 'server') return true;
+    if (access.kind === 'shell') return possibleCommands(access.command).some((command) => coversCommand(specifier, command));
+    return 'path' in access && [access.path, realPath(access.path)].some((path) => coversPath(rule, path, this.#folders));
+  }
+
+  #isProtected(path: string): boolean {
+    const { cwd, settings, data } = this.#folders;
+    // The working folder may itself lie in such a place, as a worktree under .claude does.
+    const parts = [path, realPath(path)].flatMap((form) => (isInside(cwd, form) ? form.slice(cwd.length) : form).split(sep));
+    return parts.some((part) => PROTECTED.test(part)) || isWithin(path, [settings, data]);
+  }
+}
+
+/** Rules for `Read` and `Edit` cover every tool that reads, and every tool that writes. */
+function names(rule: Rule, name: string, access: Access): boolean {
+  if (access.kind === 'server') return coversServerTool(rule, access.tool);
+  const family = access.kind === 'read' ? 'Read' : access.kind === 'write' ? 'Edit' : name;
+  return matchesGlob(rule.tool, name) || rule.tool === family;
+}
+
+function isWithin(path: string, folders: readonly string[]): boolean {
+  return folders.some((folder) => isInside(realPath(folder), realPath(path)));
+}
+
+function byRule(rule: Rule): Verdict {
+  return { behavior: rule.behavior, rule, reason: `of the ${rule.behavior} rule ${rule.text} in ${rule.source}` };
 }

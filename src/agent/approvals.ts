@@ -1,0 +1,76 @@
+// The gates of the pipeline: for the model, the rules and then the user; for the user, the rules that restrict.
+import type { Catalog } from '../catalog/catalog.ts';
+import { withKeys } from '../catalog/schema-keys.ts';
+import type { Store } from '../config/store.ts';
+import { digest, type JsonObject } from '../core/json.ts';
+import { type Access, type Tool, textOf } from '../core/tool.ts';
+import { unlessAborted } from '../core/waiting.ts';
+import type { Policy, Standing } from '../permissions/policy.ts';
+import type { ShownCall } from './events.ts';
+import type { Checked, Gate } from './pipeline.ts';
+
+export interface Question extends ShownCall {
+  access: Access;
+  /** Why the rules did not decide. */
+  reason: string;
+  rememberable: boolean;
+  diff: string | undefined;
+}
+
+export type Approval =
+  | { behavior: 'allow'; input?: JsonObject | undefined; remember?: 'tool' | 'server' }
+  | { behavior: 'deny'; message?: string | undefined };
+
+export type Approve = (question: Question, signal: AbortSignal) => Promise<Approval>;
+
+export interface Authority {
+  policy: Policy;
+  store: Store;
+  catalog(): Catalog;
+  standing(): Standing;
+  /** Absent where there is nobody to ask. */
+  approve: Approve | undefined;
+}
+
+export function modelGate({ policy, store, catalog, standing, approve }: Authority, id: string): Gate {
+  return async (call, signal) => {
+    const { name, input, access, runnable } = call;
+    const [key, mark] = approvalOf(call);
+    const { behavior, reason, rememberable = false } = policy.judge(name, access, { ...standing(), approved: store.project.approvals[key] === mark });
+    if (behavior === 'allow') return { input };
+    if (behavior === 'deny') return { refusal: reason };
+    if (!approve) return { refusal: `${reason}, and this run has nobody to ask` };
+    const rehearsal = runnable.rehearse?.(input);
+    if (rehearsal?.isError) return { problem: textOf(rehearsal.parts) };
+
+    const shown = access.kind === 'server' ? withKeys(input, access.tool.renamedKeys) : input;
+    const why = rememberable && Object.hasOwn(store.project.approvals, key) ? 'its definition has changed since you approved it' : reason;
+    const question = { id, tool: name, input: shown, access, reason: why, rememberable, diff: rehearsal?.diff };
+    const approval = signal.aborted ? undefined : await unlessAborted(approve(question, signal), signal);
+    if (!approval) return { problem: 'Interrupted before it ran.' };
+    if (approval.behavior === 'deny') return { refusal: `the user said no${approval.message ? `: ${approval.message}` : ''}` };
+
+    const siblings = approval.remember === 'server' && access.kind === 'server' ? catalog().server(access.tool.server)?.tools : [];
+    if (approval.remember && rememberable)
+      store.update((_user, project) => Object.assign(project.approvals, Object.fromEntries([[key, mark], ...(siblings ?? []).map(approvalOfTool)])));
+    return { input: approval.input ?? input };
+  };
+}
+
+/** For calls that the user makes or stands behind. With `unattended`, an ask rule refuses too. */
+export function userGate(policy: Policy, unattended: boolean): Gate {
+  return async ({ name, input, access }) => {
+    const restriction = policy.restriction(name, access);
+    return restriction && (unattended || restriction.behavior === 'deny') ? { refusal: restriction.reason } : { input };
+  };
+}
+
+/** The name under which an approval is stored, and the mark that must still match. */
+function approvalOf({ name, access }: Checked): [key: string, mark: string] {
+  if (access.kind === 'server') return approvalOfTool(access.tool);
+  return [access.kind === 'shell' ? `${name}(${access.command})` : name, 'built-in'];
+}
+
+function approvalOfTool({ fullName, definition, searchText }: Tool): [key: string, mark: string] {
+  return [fullName, digest([definition.origin, searchText, definition.inputSchema])];
+}

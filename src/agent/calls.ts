@@ -1,0 +1,92 @@
+// Runs the calls of one reply. They are admitted in order and run side by side, except that a call which changes
+// files or runs a command waits for those before it, and is waited for. Every call gets a result, whatever happens.
+import type { ToolUseBlock } from '@anthropic-ai/sdk/resources/messages';
+import { fitDefinitions } from '../context/abridge.ts';
+import { allowanceOf } from '../context/allowance.ts';
+import { isObject } from '../core/json.ts';
+import type { Scrubber } from '../core/scrubber.ts';
+import { BYTES_PER_TOKEN } from '../core/tokens.ts';
+import { type Definition, failure, type Outcome, type Progress, type Tool } from '../core/tool.ts';
+import type { Journal } from './journal.ts';
+import { limit } from './limit.ts';
+import { type Admission, admit, type Gate } from './pipeline.ts';
+import type { Reach } from './resolve.ts';
+
+const DEFAULT_RESULT_BYTES = 50_000;
+const SMALLEST_RESULT_BYTES = 1200;
+const ALONE = ['Write', 'Edit', 'Bash'];
+
+export interface Caller {
+  journal: Journal;
+  scrubber: Scrubber;
+  reach(): Reach;
+  gate(callId: string): Gate;
+}
+
+export async function runCalls(caller: Caller, calls: readonly ToolUseBlock[], signal: AbortSignal): Promise<void> {
+  const running: Promise<void>[] = [];
+  const failures: unknown[] = [];
+  for (const call of calls) {
+    const input = isObject(call.input) ? call.input : {};
+    const alone = ALONE.includes(call.name) || ALONE.includes(String(input.name));
+    if (alone) await Promise.all(running);
+    if (signal.aborted || failures.length > 0) break;
+    const admission = await admit({ name: call.name, input }, caller.reach(), caller.gate(call.id), signal);
+    running.push(finish(caller, call.id, admission, calls.length, signal).catch((error: unknown) => void failures.push(error)));
+    if (alone) await Promise.all(running);
+  }
+  await Promise.all(running);
+  if (failures.length > 0) throw failures[0];
+}
+
+/** Gives a call that will never run its result. */
+export function closeCall(journal: Journal, { id, name, input }: ToolUseBlock, why: string): void {
+  const tool = name === 'CallTool' && isObject(input) && typeof input.name === 'string' ? input.name : name;
+  journal.record({ type: 'result', callId: id, tool, content: [{ type: 'text', text: why }], isError: true, ms: 0 });
+}
+
+async function finish({ journal, scrubber }: Caller, id: string, admission: Admission, calls: number, signal: AbortSignal): Promise<void> {
+  const call = { id, tool: admission.name, input: admission.input };
+  const roomBytes = roomFor(journal, admission.kind === 'admitted' ? admission.tool : undefined, calls);
+  const startedAt = performance.now();
+  const onProgress = (progress: Progress): void => journal.emit({ type: 'progress', callId: id, progress });
+  journal.emit({ type: 'call', call });
+
+  let outcome: Outcome;
+  if (signal.aborted) outcome = failure('Interrupted before it ran.');
+  else if (admission.kind === 'mistaken') outcome = failure(admission.problem + definitionIfUnseen(journal, admission.definition));
+  else if (admission.kind === 'refused') {
+    journal.emit({ type: 'refused', call, reason: admission.reason });
+    outcome = failure(`The call was not permitted, because ${admission.reason}.`);
+  } else {
+    outcome = await admission.run({ signal, onProgress, roomBytes });
+    if (signal.aborted && outcome.isError && admission.tool) outcome = failure('Interrupted. It may or may not have taken effect.');
+  }
+
+  const { isError, loaded, diff } = outcome;
+  journal.record({
+    type: 'result',
+    callId: id,
+    tool: scrubber.text(call.tool),
+    content: limit(outcome, { roomBytes, scrubber, save: (suffix, data) => journal.log.saveOverflow(id.slice(-64) + suffix, data) }),
+    isError,
+    ...(loaded?.length ? { loaded } : {}),
+    ...(diff ? { diff: scrubber.text(diff) } : {}),
+    ms: Math.round(performance.now() - startedAt),
+  });
+}
+
+function roomFor(journal: Journal, tool: Tool | undefined, calls: number): number {
+  const { config, profile } = journal.situation;
+  const configured = tool && config.mcp.resultTokens && config.mcp.resultTokens * BYTES_PER_TOKEN;
+  const share = Math.max(SMALLEST_RESULT_BYTES, (allowanceOf(profile).results * BYTES_PER_TOKEN) / calls);
+  return Math.min(tool?.maxResultChars ?? configured ?? DEFAULT_RESULT_BYTES, share);
+}
+
+function definitionIfUnseen(journal: Journal, definition: Definition | undefined): string {
+  const seen = definition && journal.history.loaded.get(definition.name);
+  if (!definition?.origin || (seen && !seen.abridged)) return '';
+  const tokens = Math.min(allowanceOf(journal.situation.profile).found, DEFAULT_RESULT_BYTES / BYTES_PER_TOKEN) - 400;
+  const [{ name, description, inputSchema } = definition] = fitDefinitions([definition], tokens);
+  return `\nIts definition, from its server: ${JSON.stringify({ name, description, input_schema: inputSchema })}`;
+}

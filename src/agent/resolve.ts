@@ -1,0 +1,84 @@
+// The first step of the pipeline: from the name in a call to the tool that it means.
+import { prefixesOf, spellingsOf } from '../catalog/names.ts';
+import { miss } from '../catalog/search.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
+import type { ServerState } from '../core/server.ts';
+import { cut, someOf } from '../core/text.ts';
+import type { Origin, Runnable, Tool } from '../core/tool.ts';
+import { unlessAborted } from '../core/waiting.ts';
+import type { ServerPool } from '../mcp/pool.ts';
+import type { Policy } from '../permissions/policy.ts';
+import { CALL_TOOL } from '../tools/discovery.ts';
+
+export interface Call {
+  name: string;
+  input: JsonObject;
+}
+
+export interface Reach {
+  pool: ServerPool;
+  policy: Policy;
+  builtIns: readonly Runnable[];
+  /** Whether the caller may hear why a server failed. */
+  tellsCause: boolean;
+}
+
+export type Resolved = Call & ({ runnable: Runnable; tool?: Tool } | { problem: string; denied?: boolean });
+
+/** The call behind a CallTool, or the call itself. Small models often send the arguments as a string of JSON. */
+export function unwrap(call: Call): Call | { problem: string } {
+  if (call.name !== CALL_TOOL.name) return call;
+  const { name, arguments: given = {} } = call.input;
+  const input = typeof given === 'string' ? parse(given) : (given ?? {});
+  if (typeof name === 'string' && isObject(input)) return { name, input };
+  return { problem: 'CallTool takes "name", the full name of a tool, and "arguments", an object.' };
+}
+
+/** `name` in the answer is the real name. A short name will do if only one tool has it. */
+export async function resolve({ name, input }: Call, reach: Reach, signal: AbortSignal): Promise<Resolved> {
+  const { pool, policy, builtIns } = reach;
+  const builtIn = builtIns.find(({ definition }) => definition.name === name);
+  if (builtIn) return { name, input, runnable: builtIn };
+
+  const origin = pool.catalog.get(name) ?? guessOrigin(name, pool.catalog.servers);
+  const denial = policy.hiding(origin ? { ...origin, spellings: [name, ...spellingsOf(origin)] } : name);
+  if (denial && !pool.catalog.get(name)) return { name, input, denied: true, problem: `it is denied by ${denial.text} in ${denial.source}` };
+  if (!origin) await pool.settle(signal);
+  else if (!pool.catalog.get(name) && !pool.catalog.server(origin.server)?.cached) await unlessAborted(pool.server(origin.server).connect(), signal);
+
+  const [tool, ...others] = pool.catalog.named(name);
+  if (!tool) return { name, input, problem: whyMissing(name, origin, reach) };
+  const names = someOf([tool, ...others].map(({ fullName }) => fullName), 20);
+  if (others.length > 0) return { name, input, problem: `Several tools are named "${name}". Choose from: ${names}.` };
+  const runnable: Runnable = {
+    definition: tool.definition,
+    access: () => ({ kind: 'server', tool }),
+    run: (checked, context) => pool.call(tool, checked, context),
+  };
+  return { name: tool.fullName, input, runnable, tool };
+}
+
+function guessOrigin(name: string, servers: readonly ServerState[]): Origin | undefined {
+  const origins = servers.flatMap((server) =>
+    [...prefixesOf(server.name), `${server.name}/`]
+      .filter((prefix) => name.startsWith(prefix))
+      .map((prefix) => ({ server: server.name, tool: name.slice(prefix.length) })),
+  );
+  return origins.at(-1);
+}
+
+function whyMissing(name: string, origin: Origin | undefined, { pool, tellsCause }: Reach): string {
+  const server = origin && pool.catalog.server(origin.server);
+  const leftOut = server?.leftOut.find(({ tool }) => tool === origin?.tool);
+  if (leftOut) return `${name} cannot be used: ${leftOut.reason}.`;
+  if (!server || server.status === 'connected') return miss(pool.catalog, `There is no tool "${cut(name, 128)}".`, name);
+  return `The server ${server.name} is not available${tellsCause ? `: ${server.error ?? `it is ${server.status}`}` : '.'}`;
+}
+
+function parse(json: string): unknown {
+  try {
+    return JSON.parse(json || '{}');
+  } catch {
+    return undefined;
+  }
+}

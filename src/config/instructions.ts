@@ -1,0 +1,35 @@
+// The project's instructions for agents: AGENTS.md and CLAUDE.md, from the repository's root down to the working folder.
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { messageOf } from '../core/errors.ts';
+import type { Flags } from './flags.ts';
+import { readTextFile } from './text-file.ts';
+
+const NAMES = ['AGENTS.md', 'CLAUDE.md'];
+
+export function readInstructions(flags: Flags, cwd: string): { text: string; warnings: string[] } {
+  const folders = flags.settingSources?.includes('project') === false ? [] : foldersDownTo(cwd);
+  const paths = folders.flatMap((folder) => NAMES.map((name) => join(folder, name))).filter(existsSync);
+  const pathsByText = new Map<string, string>();
+  const warnings: string[] = [];
+  for (const path of paths) {
+    try {
+      // A cloned project must not be able to send a file from elsewhere to the model.
+      if (!realpathSync(path).startsWith(join(folders[0] ?? cwd, sep))) throw new Error(`${path} links out of the project.`);
+      const text = readTextFile(path)?.replaceAll('\r\n', '\n').trim();
+      if (text && !pathsByText.has(text)) pathsByText.set(text, path);
+    } catch (error) {
+      warnings.push(`${messageOf(error)} Its instructions are left out.`);
+    }
+  }
+  return { text: [...pathsByText].map(([text, path]) => `From ${path}:\n${text}`).join('\n\n'), warnings };
+}
+
+function foldersDownTo(cwd: string): string[] {
+  const folders = [cwd];
+  for (let folder = cwd; !existsSync(join(folder, '.git')); folders.unshift(folder)) {
+    if (dirname(folder) === folder) return [cwd];
+    folder = dirname(folder);
+  }
+  return folders;
+}

@@ -1,0 +1,70 @@
+// Whether tool search is on, how found tools are delivered, and why. docs/search.md has the table.
+import type { ApiConfig, SearchConfig } from '../core/config.ts';
+import type { Delivery, Head } from '../core/entry.ts';
+import { compact } from '../core/text.ts';
+import type { ModelProfile } from '../model/profile.ts';
+
+export interface Facts {
+  search: SearchConfig;
+  api: Pick<ApiConfig, 'provider' | 'thirdPartyHost'>;
+  profile: ModelProfile;
+  /** Where `ToolSearch` is denied, if it is. */
+  deniedIn: string | undefined;
+  /** What the definitions of all servers together would cost. */
+  toolTokens: number;
+  /** The state so far: search that has come on by itself stays on. */
+  previous: Pick<Head, 'delivery' | 'overflowed'> | undefined;
+}
+
+export interface Decision {
+  delivery: Delivery;
+  reason: string;
+  /** Search is on only because the definitions cannot fit. */
+  overflowed: boolean;
+  /** The user turned search off, so nothing may turn it on. */
+  forbidden: boolean;
+}
+
+/** The tokens that definitions can take, and still leave room for a prompt and a reply. */
+export function roomForTools({ window, replyTokens }: ModelProfile): number {
+  return window - replyTokens - Math.min(3000, window / 4);
+}
+
+export function decide(facts: Facts): Decision {
+  const { search, api, profile, deniedIn, toolTokens, previous } = facts;
+  const { setting } = search;
+  const source = 'source' in setting && setting.source ? ` in ${setting.source}` : '';
+  const off = (reason: string, forbidden = false): Decision => ({ delivery: null, reason, overflowed: false, forbidden });
+  if (deniedIn) return off(`ToolSearch is denied in ${deniedIn}`, true);
+  if (setting.kind === 'false') return off(`ENABLE_TOOL_SEARCH=false${source}`, true);
+
+  const obstacle = obstacleToNative(facts);
+  const portable = obstacle !== undefined || (search.portable && api.thirdPartyHost !== undefined);
+  const on = (reason: string, overflowed = false): Decision => ({
+    delivery: portable ? 'portable' : 'native',
+    reason: portable ? `portable, ${reason}` : reason,
+    overflowed,
+    forbidden: false,
+  });
+  const unlessTooLarge = (decision: Decision): Decision =>
+    toolTokens > roomForTools(profile) || previous?.overflowed
+      ? on(`~${compact(toolTokens)} tokens of tools cannot fit a ${compact(profile.window)} window`, true)
+      : decision;
+  if (obstacle && !search.portable) return unlessTooLarge(off(obstacle));
+
+  if (setting.kind === 'auto') {
+    const percent = (100 * toolTokens) / profile.window;
+    const reason = `${setting.label}, tools are ${percent > 0 && percent < 1 ? '<1' : Math.floor(percent)}% of the window`;
+    if (percent >= setting.percent) return on(reason);
+    return previous?.delivery ? on(`${reason}, and it was on before`) : unlessTooLarge(off(reason));
+  }
+  return on(obstacle ?? (setting.kind === 'true' ? `ENABLE_TOOL_SEARCH=true${source}` : 'the default'));
+}
+
+function obstacleToNative({ search, api, profile }: Facts): string | undefined {
+  if (search.betasDisabled && !search.managedOn) return 'CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS is set';
+  if (api.provider === 'foundry') return 'Microsoft Foundry has no native search';
+  if (profile.tooOldForSearch) return `${profile.id} is too old for native search`;
+  if (search.setting.kind === 'unset' && api.thirdPartyHost) return `${api.thirdPartyHost} is a third-party host`;
+  return undefined;
+}

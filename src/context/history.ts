@@ -1,0 +1,47 @@
+// What a log says about the present: the newest head, what is loaded, and what the model can still see.
+import type { ToolUseBlock } from '@anthropic-ai/sdk/resources/messages';
+import type { Entry, Head, Prompt } from '../core/entry.ts';
+import type { Definition } from '../core/tool.ts';
+
+export interface History {
+  /** The entries from the last compaction on, its own head first. */
+  live: readonly Entry[];
+  head: Head | undefined;
+  /** The position of `head` in `live`. */
+  headAt: number;
+  /** The MCP tools that the model has been given, by the names that it calls. */
+  loaded: ReadonlyMap<string, Definition>;
+}
+
+export function historyOf(entries: readonly Entry[]): History {
+  const compactedAt = entries.findLastIndex((entry) => entry.type === 'head' && entry.summary !== undefined);
+  const live = entries.slice(Math.max(0, compactedAt));
+  const headAt = live.findLastIndex((entry) => entry.type === 'head');
+  const head = live[headAt] as Head | undefined;
+  const found = live.slice(headAt + 1).flatMap((entry) => (entry.type === 'result' ? (entry.loaded ?? []) : []));
+  const loaded = new Map<string, Definition>();
+  // The first stays: once a definition is in the history, only a new head can replace it.
+  for (const definition of [...(head?.tools ?? []), ...(head?.kept ?? []), ...found])
+    if (definition.origin && !loaded.has(definition.name)) loaded.set(definition.name, definition);
+  return { live, head, headAt, loaded };
+}
+
+export function callsOf(entry: Entry | undefined): ToolUseBlock[] {
+  return entry?.type === 'assistant' ? entry.content.filter((block) => block.type === 'tool_use') : [];
+}
+
+/** The calls of the last reply that have no result. */
+export function openCalls(entries: readonly Entry[]): ToolUseBlock[] {
+  const replyAt = entries.findLastIndex((entry) => entry.type === 'assistant');
+  const answered = entries.slice(replyAt + 1).flatMap((entry) => (entry.type === 'result' ? [entry.callId] : []));
+  return callsOf(entries[replyAt]).filter(({ id }) => !answered.includes(id));
+}
+
+export function lastPrompt(entries: readonly Entry[]): Prompt | undefined {
+  return entries.findLast((entry) => entry.type === 'user');
+}
+
+/** The real names of the tools that were called, the latest first. */
+export function recentlyCalled(entries: readonly Entry[]): string[] {
+  return [...new Set(entries.flatMap((entry) => (entry.type === 'result' ? [entry.tool] : [])).reverse())];
+}

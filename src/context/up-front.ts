@@ -1,0 +1,44 @@
+// Which MCP tools are sent without being searched for.
+import type { Catalog } from '../catalog/catalog.ts';
+import { count, someOf } from '../core/text.ts';
+import type { Tool } from '../core/tool.ts';
+import { matchesGlob } from '../permissions/names.ts';
+import type { Allowance } from './allowance.ts';
+
+export function isPinned(tool: Tool, pins: readonly string[]): boolean {
+  return pins.some((pin) => matchesGlob(pin, tool.fullName));
+}
+
+/** With search on: the tools that the user or their servers want up front, as far as there is room. */
+export function chooseUpFront(
+  catalog: Catalog,
+  pins: readonly string[],
+  allowance: Allowance,
+): { tools: Tool[]; warnings: string[] } {
+  const chosen = catalog.servers.flatMap(({ tools, alwaysLoad }) => (alwaysLoad ? tools : tools.filter((tool) => isPinned(tool, pins))));
+  const taken = new Set(chosen);
+  const volunteers = catalog.servers
+    .filter(({ alwaysLoad }) => alwaysLoad === undefined)
+    .flatMap(({ tools }) => tools.filter((tool) => tool.asksAlwaysLoad && !taken.has(tool)));
+  const granted = within(volunteers, allowance.volunteers);
+  const { fitting, rest } = within([...chosen, ...granted.fitting], allowance.upFront);
+  const deferred = (tools: Tool[], why: string): string[] =>
+    tools.length === 0 ? [] : [`${count(tools.length, 'tool')} stayed deferred, ${why}: ${someOf(tools.map(({ fullName }) => fullName), 3)}.`];
+  return {
+    tools: fitting,
+    warnings: [
+      ...deferred(granted.rest, 'since tools that ask to be always loaded get a tenth of the window'),
+      ...deferred(rest, 'though pinned or alwaysLoad, since the window has no room'),
+    ],
+  };
+}
+
+function within(tools: readonly Tool[], tokens: number): { fitting: Tool[]; rest: Tool[] } {
+  const [fitting, rest]: [Tool[], Tool[]] = [[], []];
+  let left = tokens;
+  for (const tool of tools) {
+    (tool.tokens <= left ? fitting : rest).push(tool);
+    if (tool.tokens <= left) left -= tool.tokens;
+  }
+  return { fitting, rest };
+}

@@ -1,0 +1,60 @@
+// The discovery cache: what a server offered last time, so that it need not start until it is called.
+// A file is a header line and then the offer. Anything that is wrong with it makes it a miss.
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { writeFileSync } from 'atomically';
+import { z } from 'zod';
+import type { Config } from '../core/config.ts';
+import { digest } from '../core/json.ts';
+import type { ServerConfig } from '../core/server.ts';
+import { VERSION } from '../core/version.ts';
+import type { Offer } from './offer.ts';
+
+const headerSchema = z.object({ version: z.literal(1), release: z.literal(VERSION), savedAt: z.number(), sha256: z.string() });
+
+export class CacheEntry {
+  readonly #path: string;
+  readonly #validMs: number;
+
+  private constructor(path: string, validMs: number) {
+    this.#path = path;
+    this.#validMs = validMs;
+  }
+
+  /** The entry of `server`, if the cache is on and has anything to save it. */
+  static of({ name, endpoint, alwaysLoad, callTimeoutMs }: ServerConfig, { mcp, folders }: Config): CacheEntry | undefined {
+    if (!mcp.cache || endpoint.type === 'sdk' || endpoint.type === 'invalid') return undefined;
+    const startedIn = endpoint.type === 'stdio' ? folders.cwd : '';
+    const key = digest([name, endpoint, alwaysLoad, callTimeoutMs, startedIn, mcp.descriptionLength]);
+    return new CacheEntry(join(folders.data, 'discovery', `${key}.jsonl`), mcp.cache.validMs);
+  }
+
+  read(): { offer: Offer; ageMs: number } | undefined {
+    try {
+      const bytes = readFileSync(this.#path);
+      const split = bytes.indexOf('\n') + 1;
+      const header = headerSchema.parse(JSON.parse(bytes.toString('utf8', 0, split)));
+      const [body, ageMs] = [bytes.subarray(split), Date.now() - header.savedAt];
+      if (ageMs < 0 || ageMs >= this.#validMs || sha256(body) !== header.sha256) return undefined;
+      return { offer: JSON.parse(body.toString()), ageMs };
+    } catch {
+      return undefined;
+    }
+  }
+
+  write(offer: Offer): void {
+    const body = `${JSON.stringify(offer)}\n`;
+    const header = { version: 1, release: VERSION, savedAt: Date.now(), sha256: sha256(body) };
+    try {
+      mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
+      writeFileSync(this.#path, `${JSON.stringify(header)}\n${body}`, { mode: 0o600, fsync: false });
+    } catch {
+      // The next run starts the server, as it would without a cache.
+    }
+  }
+}
+
+function sha256(data: string | Buffer): string {
+  return createHash('sha256').update(data).digest('hex');
+}

@@ -1,0 +1,132 @@
+// One connection to one run of a server, in whichever era of the protocol it speaks.
+import { pathToFileURL } from 'node:url';
+import { Client, type Tool as ListedTool, ProtocolError, type RequestOptions } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { digest, isObject, type JsonObject } from '../core/json.ts';
+import { LIMITS, megabytes } from '../core/limits.ts';
+import { count } from '../core/text.ts';
+import type { RunContext } from '../core/tool.ts';
+import { VERSION } from '../core/version.ts';
+import type { Channel, Host } from './host.ts';
+import { refusesEra } from './trouble.ts';
+
+/** The SDK's own schemas reject a whole list or result for one odd item. */
+const ANY_RESULT = z.looseObject({});
+
+export type Asking = Partial<RunContext> & { timeoutMs: number };
+
+export class Link {
+  readonly channel: Channel;
+  readonly #name: string;
+  readonly #host: Host;
+  readonly #onListChanged: () => void;
+  #client: Client;
+  /** The newer era copies some arguments into headers, as the server's own schema says. */
+  readonly #schemas = new Map<unknown, unknown>();
+
+  constructor(name: string, channel: Channel, host: Host, onListChanged: () => void) {
+    this.channel = channel;
+    this.#name = name;
+    this.#host = host;
+    this.#onListChanged = onListChanged;
+    this.#client = this.#newClient('legacy');
+  }
+
+  /** Opens with `initialize`, which most servers want, and changes era only if that is refused. */
+  async open(timeout: number): Promise<void> {
+    try {
+      await this.#client.connect(await this.channel.transport(), { timeout });
+    } catch (error) {
+      if (!refusesEra(error)) throw error;
+      this.#client = this.#newClient('auto');
+      await this.#client.connect(await this.channel.transport(), { timeout });
+    }
+  }
+
+  get instructions(): string {
+    return this.#client.getInstructions() ?? '';
+  }
+
+  offers(capability: 'tools' | 'prompts' | 'resources'): boolean {
+    return this.#client.getServerCapabilities()?.[capability] !== undefined;
+  }
+
+  /** Every page of a list, which ends where the server starts to repeat itself. */
+  async list(method: string, key: string, asking: Asking): Promise<unknown[]> {
+    const pages: unknown[][] = [];
+    const seen = new Set<string>();
+    let [cursor, items, bytes]: [unknown, number, number] = [undefined, 0, 0];
+    const deadline = performance.now() + asking.timeoutMs;
+    do {
+      const timeoutMs = deadline - performance.now();
+      if (timeoutMs <= 0) throw new Error(`its list did not end in ${asking.timeoutMs / 1000} s`);
+      const result = await this.request(method, cursor === undefined ? {} : { cursor }, { ...asking, timeoutMs });
+      const page = Array.isArray(result[key]) ? result[key] : [];
+      const fingerprint = digest(page.map((item) => (isObject(item) ? (item.uri ?? item.name) : null)));
+      if (page.length > 0 && seen.has(fingerprint)) break;
+      pages.push(page);
+      seen.add(fingerprint).add(`cursor ${cursor}`);
+      cursor = result.nextCursor ?? '';
+      items += page.length;
+      // The last page is bounded by the limit on a message.
+      if (cursor !== '') bytes += JSON.stringify(page).length;
+      if (items > LIMITS.catalogTools) throw new Error(`it lists more than the limit of ${count(LIMITS.catalogTools, key.slice(0, -1))}`);
+      if (bytes > LIMITS.listBytes) throw new Error(`its list is over the limit of ${megabytes(LIMITS.listBytes)}`);
+    } while (cursor !== '' && !seen.has(`cursor ${cursor}`));
+    return pages.flat();
+  }
+
+  async listTools(asking: Asking): Promise<unknown[]> {
+    const tools = await this.list('tools/list', 'tools', asking).catch((error: unknown): unknown[] => {
+      if (this.offers('tools') || !(error instanceof ProtocolError)) throw error;
+      return [];
+    });
+    if (this.#isModern) for (const tool of tools.filter(isObject)) this.#schemas.set(tool.name, tool.inputSchema);
+    return tools;
+  }
+
+  call(name: string, input: JsonObject, asking: Asking): Promise<JsonObject> {
+    const params = { name, arguments: input };
+    if (!this.#isModern) return this.request('tools/call', params, asking);
+    const toolDefinition = { name, inputSchema: this.#schemas.get(name) ?? { type: 'object' } } as ListedTool;
+    return this.#client.callTool(params, { ...optionsOf(asking), toolDefinition });
+  }
+
+  request(method: string, params: JsonObject, asking: Asking): Promise<JsonObject> {
+    return this.#client.request({ method, params }, ANY_RESULT, optionsOf(asking));
+  }
+
+  /** Fails whatever is still waiting for an answer. */
+  async close(): Promise<void> {
+    await this.channel.close();
+    await this.#client.close();
+  }
+
+  get #isModern(): boolean {
+    return this.#client.getProtocolEra() === 'modern';
+  }
+
+  #newClient(mode: 'legacy' | 'auto'): Client {
+    const { config, elicit } = this.#host;
+    const changed = { autoRefresh: false, debounceMs: 0, onChanged: this.#onListChanged };
+    const client = new Client(
+      { name: 'toolscout', version: VERSION },
+      {
+        capabilities: { roots: {}, elicitation: { form: { applyDefaults: true }, url: {} } },
+        versionNegotiation: { mode },
+        listChanged: { tools: changed, prompts: changed },
+      },
+    );
+    // The option above listens to a server that declares that its list changes. Some just say so when it has.
+    client.setNotificationHandler('notifications/tools/list_changed', this.#onListChanged);
+    client.setRequestHandler('roots/list', () => ({
+      roots: [config.folders.cwd, ...config.folders.added].map((folder) => ({ uri: pathToFileURL(folder).href })),
+    }));
+    client.setRequestHandler('elicitation/create', ({ params }, { mcpReq }) => elicit(this.#name, params, mcpReq.signal));
+    return client;
+  }
+}
+
+function optionsOf({ timeoutMs, signal, onProgress }: Asking): RequestOptions {
+  return { timeout: timeoutMs, resetTimeoutOnProgress: true, signal, onprogress: onProgress };
+}

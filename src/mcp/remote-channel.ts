@@ -1,0 +1,92 @@
+// A server at an address, over Streamable HTTP or the older SSE.
+import {
+  type FetchLike,
+  isJSONRPCRequest,
+  SSEClientTransport,
+  SseError,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { LIMITS } from '../core/limits.ts';
+import type { RemoteEndpoint } from '../core/server.ts';
+import { waitAtMost } from '../core/waiting.ts';
+import type { Channel } from './host.ts';
+import { MESSAGE_TOO_LARGE } from './trouble.ts';
+
+const FAREWELL_MS = 500;
+const CONNECTION_CLOSED = -32000;
+
+export class RemoteChannel implements Channel {
+  readonly lost: Promise<string>;
+  readonly #endpoint: RemoteEndpoint;
+  readonly #fetch: FetchLike;
+  #lose: (reason: string) => void = () => {};
+  #http: StreamableHTTPClientTransport | undefined;
+
+  constructor(endpoint: RemoteEndpoint, fetch: FetchLike) {
+    this.#endpoint = endpoint;
+    this.#fetch = async (url, init) => this.#bounded(await fetch(url, init));
+    this.lost = new Promise((resolve) => {
+      this.#lose = resolve;
+    });
+  }
+
+  async transport(): Promise<Transport> {
+    const { type, url, headers } = this.#endpoint;
+    const options = { fetch: this.#fetch, requestInit: { headers } };
+    if (type === 'sse') return this.#watched(new SSEClientTransport(new URL(url), options));
+    this.#http = new StreamableHTTPClientTransport(new URL(url), options);
+    return failingBrokenStreams(this.#http);
+  }
+
+  lastWords(): string {
+    return '';
+  }
+
+  async close(): Promise<void> {
+    if (this.#http) await waitAtMost(this.#http.terminateSession(), FAREWELL_MS);
+  }
+
+  /** An SSE session ends with its stream. The SDK would open another, and skip the handshake. */
+  #watched(transport: SSEClientTransport): Transport {
+    const start = transport.start.bind(transport);
+    let started = false;
+    transport.start = async () => {
+      await start();
+      started = true;
+    };
+    transport.onerror = (error) => started && error instanceof SseError && this.#lose('its event stream ended');
+    return transport;
+  }
+
+  #bounded(response: Response): Response {
+    if (!response.body || !response.ok) return response;
+    const hasEvents = response.headers.get('content-type')?.includes('text/event-stream');
+    let bytes = 0;
+    const limit = new TransformStream<Uint8Array, Uint8Array>({
+      transform: (chunk, stream) => {
+        bytes = hasEvents && chunk.includes(0x0a) ? 0 : bytes + chunk.length;
+        if (bytes <= LIMITS.messageBytes) return stream.enqueue(chunk);
+        this.#lose(MESSAGE_TOO_LARGE);
+        stream.error(new Error(MESSAGE_TOO_LARGE));
+      },
+    });
+    return new Response(response.body.pipeThrough(limit), response);
+  }
+}
+
+/** Without this, a request whose stream breaks waits for its time-out. After a real answer, the second is ignored. */
+function failingBrokenStreams(transport: StreamableHTTPClientTransport): Transport {
+  const send = transport.send.bind(transport);
+  transport.send = (message, options) =>
+    send(message, {
+      ...options,
+      onRequestStreamEnd: () => {
+        if (options?.onRequestStreamEnd) return options.onRequestStreamEnd();
+        if (!isJSONRPCRequest(message)) return;
+        const error = { code: CONNECTION_CLOSED, message: 'The connection broke, and the call may or may not have taken effect' };
+        transport.onmessage?.({ jsonrpc: '2.0', id: message.id, error });
+      },
+    });
+  return transport;
+}

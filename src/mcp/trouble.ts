@@ -1,0 +1,41 @@
+// Tells apart the ways in which a server fails, and puts them in words that are safe to show and to send.
+import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
+import { codeOf, messageOf } from '../core/errors.ts';
+import { LIMITS, megabytes } from '../core/limits.ts';
+import type { Scrubber } from '../core/scrubber.ts';
+import { cut, oneLine, printable } from '../core/text.ts';
+
+export const MESSAGE_TOO_LARGE = `it sent a message over the limit of ${megabytes(LIMITS.messageBytes)}`;
+
+const UNSUPPORTED_VERSION = -32022;
+const METHOD_NOT_FOUND = -32601;
+const STDERR_LINES = 10;
+/** A runtime's stack trace would push the cause out of the last lines. */
+const STACK_FRAME = /^\s+at .*[\d)]( \{)?$|^Node\.js v\d|^[\s^~]*$/;
+
+export function isTimeout(error: unknown): boolean {
+  return error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
+}
+
+/** Whether this answer to `initialize` may mean that the server speaks only the newer era. */
+export function refusesEra(error: unknown): boolean {
+  if (error instanceof SdkHttpError) return error.status === 400 || error.message.includes(String(METHOD_NOT_FOUND));
+  return error instanceof ProtocolError && (error.code === UNSUPPORTED_VERSION || error.code === METHOD_NOT_FOUND);
+}
+
+/** Whether a request certainly never ran: nobody was listening, or the server has forgotten our session. */
+export function wasNotReceived(error: unknown): boolean {
+  if (!(error instanceof SdkHttpError)) return codeOf(error) === 'ECONNREFUSED';
+  return error.status === 404 || (error.status === 400 && /session|not initialized/i.test(error.message));
+}
+
+/** `scrubber` goes first, since a cut could leave part of a secret. */
+export function describeTrouble(error: unknown, stderr: string, scrubber: Scrubber): string {
+  const clean = (text: string): string => scrubber.text(printable(scrubber.text(text)));
+  const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : '';
+  const reason = cut(oneLine(clean(status + messageOf(error).replace('Error POSTing to endpoint: ', ''))), 2000);
+  const lines = clean(stderr.replaceAll('\r', '\n'))
+    .split('\n')
+    .filter((line) => !STACK_FRAME.test(line));
+  return [reason, ...lines.slice(-STDERR_LINES).map((line) => cut(line, 300))].join('\n');
+}

@@ -1,0 +1,47 @@
+// A built-in tool from one zod shape, which gives both the model's schema and the code's types.
+import { z } from 'zod';
+import { messageOf } from '../core/errors.ts';
+import type { JsonObject } from '../core/json.ts';
+import { type Access, type Definition, failure, type Outcome, type RunContext, type Runnable } from '../core/tool.ts';
+
+export interface BuiltIn<Input> {
+  name: string;
+  /** Every request pays for this. */
+  description: string;
+  input: z.ZodType<Input>;
+  access?(input: Input): Access;
+  rehearse?(input: Input): Outcome;
+  /** What it throws becomes a failure. */
+  run(input: Input, context: RunContext): Promise<Outcome> | Outcome;
+}
+
+export function defineTool<Input>({ name, description, input, access, rehearse, run }: BuiltIn<Input>): Runnable {
+  return {
+    definition: definitionOf(name, description, input),
+    access: (given) => access?.(input.parse(given)) ?? { kind: 'free' },
+    rehearse: rehearse && ((given) => attempt(() => rehearse(input.parse(given)))),
+    async run(given, context) {
+      try {
+        return await run(input.parse(given), context);
+      } catch (error) {
+        return failure(messageOf(error));
+      }
+    },
+  };
+}
+
+export function definitionOf(name: string, description: string, input: z.ZodType): Definition {
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { io: 'input' });
+  // zod spells out the range of a safe integer, and that the keys of a record are strings.
+  const isNoise = (key: string, value: unknown): boolean => key === 'propertyNames' || value === Number.MAX_SAFE_INTEGER;
+  const inputSchema: JsonObject = JSON.parse(JSON.stringify(schema, (key, value) => (isNoise(key, value) ? undefined : value)));
+  return { name, description, inputSchema };
+}
+
+function attempt(work: () => Outcome): Outcome {
+  try {
+    return work();
+  } catch (error) {
+    return failure(messageOf(error));
+  }
+}

@@ -1,0 +1,52 @@
+// Read: a file in numbered lines, a part at a time, or an image.
+import { z } from 'zod';
+import { pictureOf } from '../core/picture.ts';
+import { count, cut } from '../core/text.ts';
+import { type Runnable, success } from '../core/tool.ts';
+import { defineTool } from './define.ts';
+import { textOfFile, type Workspace } from './workspace.ts';
+
+export const LONGEST_LINE = 2000;
+const DEFAULT_LINES = 2000;
+const ROOM_FOR_NOTE = 200;
+
+export function read(workspace: Workspace): Runnable {
+  return defineTool({
+    name: 'Read',
+    description: 'Read a text file, with line numbers, or an image.',
+    input: z.object({
+      file_path: z.string(),
+      offset: z.int().min(0).optional().describe('First line, from 1'),
+      limit: z.int().min(1).optional().describe('Number of lines'),
+    }),
+    access: ({ file_path }) => ({ kind: 'read', path: workspace.resolve(file_path) }),
+    run({ file_path, offset = 1, limit = DEFAULT_LINES }, { roomBytes = Number.POSITIVE_INFINITY }) {
+      const path = workspace.resolve(file_path);
+      const bytes = workspace.read(path);
+      if (!bytes) throw new Error(`There is no file ${path}.`);
+      const picture = pictureOf(bytes);
+      if (typeof picture === 'string') throw new Error(`${path} cannot be shown: ${picture}.`);
+      if (picture) return { parts: [{ type: 'binary', mediaType: picture.mediaType, data: picture.data }], isError: false };
+
+      const text = workspace.scrubber.text(textOfFile(bytes, path)).replace(/^\uFEFF/, '');
+      workspace.noteSeen(path, bytes);
+      return success(text === '' ? '(The file is empty.)' : numbered(text, Math.max(1, offset), limit, roomBytes - ROOM_FOR_NOTE));
+    },
+  });
+}
+
+function numbered(text: string, first: number, limit: number, roomBytes: number): string {
+  const lines = text.replace(/\r?\n$/, '').split(/\r?\n/);
+  if (first > lines.length) return `(The file has only ${count(lines.length, 'line')}.)`;
+  const shown: string[] = [];
+  let left = roomBytes;
+  for (const [at, line] of lines.slice(first - 1, first - 1 + limit).entries()) {
+    const row = `${first + at}\t${cut(line, LONGEST_LINE)}`;
+    left -= Buffer.byteLength(row) + 1;
+    if (left < 0 && shown.length > 0) break;
+    shown.push(row);
+  }
+  const next = first + shown.length;
+  if (next <= lines.length) shown.push(`(The file has ${count(lines.length, 'line')}. Go on with offset ${next}.)`);
+  return shown.join('\n');
+}

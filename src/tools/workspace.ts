@@ -1,0 +1,72 @@
+// The files that the model works on, and what it has seen of them.
+import { createHash } from 'node:crypto';
+import { accessSync, constants, readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { writeFileSync } from 'atomically';
+import type { Folders } from '../core/config.ts';
+import { LIMITS, megabytes } from '../core/limits.ts';
+import type { Scrubber } from '../core/scrubber.ts';
+import { realPath } from '../permissions/paths.ts';
+
+export class Workspace {
+  readonly folders: Folders;
+  readonly scrubber: Scrubber;
+  readonly #seen = new Map<string, string>();
+
+  constructor(folders: Folders, scrubber: Scrubber) {
+    this.scrubber = scrubber;
+    this.folders = folders;
+  }
+
+  /** The one path that is both judged and used. */
+  resolve(path = '.'): string {
+    return resolve(this.folders.cwd, path.replace(/^~(?=$|[/\\])/, () => this.folders.userHome));
+  }
+
+  /** The bytes of a file, or `undefined` if there is none. */
+  read(path: string): Buffer | undefined {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    if (stats.isDirectory()) throw new Error(`${path} is a folder. Glob lists what is in it.`);
+    if (!stats.isFile()) throw new Error(`${path} is not a regular file.`);
+    if (stats.size > LIMITS.fileBytes) throw new Error(`${path} is over the limit of ${megabytes(LIMITS.fileBytes)}. Grep can search it.`);
+    return readFileSync(path);
+  }
+
+  noteSeen(path: string, bytes: Buffer | string): void {
+    this.#seen.set(realPath(path), fingerprint(bytes));
+  }
+
+  wasSeen(path: string): boolean {
+    return this.#seen.has(realPath(path));
+  }
+
+  /** The text of a file that is about to be changed, with its byte-order mark. */
+  readToChange(path: string): string | undefined {
+    const bytes = this.read(path);
+    if (!bytes) return undefined;
+    accessSync(path, constants.W_OK);
+    if (this.wasSeen(path) && this.#seen.get(realPath(path)) !== fingerprint(bytes))
+      throw new Error(`${path} has changed since it was read. Read it again first.`);
+    return textOfFile(bytes, path);
+  }
+
+  /** Atomic. It writes through a link, and keeps the file's mode and owner. */
+  write(path: string, text: string): void {
+    writeFileSync(realPath(path), text);
+    this.noteSeen(path, text);
+  }
+}
+
+export function textOfFile(bytes: Buffer, path: string): string {
+  try {
+    if (!bytes.includes(0)) return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    // Said below.
+  }
+  throw new Error(`${path} is binary, or text in another encoding than UTF-8.`);
+}
+
+function fingerprint(data: Buffer | string): string {
+  return createHash('sha256').update(data).digest('base64');
+}
