@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 const UNUSED = {
   'react-devtools-core': 'export default {};',
   'ajv/dist/2020.js': 'export const Ajv2020 = undefined;', // conf's schema option
-  'ajv-formats': 'export default {};',
+  'ajv-formats': 'export default () => {};',
   // The MCP client's check of outputSchema, which we leave to the server.
   '@modelcontextprotocol/client/_shims':
     'export const CORS_IS_POSSIBLE = false; export class DefaultJsonSchemaValidator {}',
@@ -22,7 +22,7 @@ const dropUnused = {
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { main: 'src/cli/main.ts' },
+  entryPoints: { main: 'src/cli/main.ts', worker: 'src/semantic/worker.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,

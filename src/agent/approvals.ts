@@ -36,7 +36,11 @@ export function modelGate({ policy, store, catalog, standing, approve }: Authori
   return async (call, signal) => {
     const { name, input, access, runnable } = call;
     const [key, mark] = approvalOf(call);
-    const { behavior, reason, rememberable = false } = policy.judge(name, access, { ...standing(), approved: store.project.approvals[key] === mark });
+    const {
+      behavior,
+      reason,
+      rememberable = false,
+    } = policy.judge(name, access, { ...standing(), approved: store.project.approvals[key] === mark });
     if (behavior === 'allow') return { input };
     if (behavior === 'deny') return { refusal: reason };
     if (!approve) return { refusal: `${reason}, and this run has nobody to ask` };
@@ -44,15 +48,22 @@ export function modelGate({ policy, store, catalog, standing, approve }: Authori
     if (rehearsal?.isError) return { problem: textOf(rehearsal.parts) };
 
     const shown = access.kind === 'server' ? withKeys(input, access.tool.renamedKeys) : input;
-    const why = rememberable && Object.hasOwn(store.project.approvals, key) ? 'its definition has changed since you approved it' : reason;
+    const why =
+      rememberable && Object.hasOwn(store.project.approvals, key)
+        ? 'its definition has changed since you approved it'
+        : reason;
     const question = { id, tool: name, input: shown, access, reason: why, rememberable, diff: rehearsal?.diff };
     const approval = signal.aborted ? undefined : await unlessAborted(approve(question, signal), signal);
     if (!approval) return { problem: 'Interrupted before it ran.' };
-    if (approval.behavior === 'deny') return { refusal: `the user said no${approval.message ? `: ${approval.message}` : ''}` };
+    if (approval.behavior === 'deny')
+      return { refusal: `the user said no${approval.message ? `: ${approval.message}` : ''}` };
 
-    const siblings = approval.remember === 'server' && access.kind === 'server' ? catalog().server(access.tool.server)?.tools : [];
+    const siblings =
+      approval.remember === 'server' && access.kind === 'server' ? catalog().server(access.tool.server)?.tools : [];
     if (approval.remember && rememberable)
-      store.update((_user, project) => Object.assign(project.approvals, Object.fromEntries([[key, mark], ...(siblings ?? []).map(approvalOfTool)])));
+      store.update((_user, project) =>
+        Object.assign(project.approvals, Object.fromEntries([[key, mark], ...(siblings ?? []).map(approvalOfTool)])),
+      );
     return { input: approval.input ?? input };
   };
 }

@@ -4,9 +4,9 @@ import type { Decision } from '../context/decision.ts';
 import { lastPrompt } from '../context/history.ts';
 import { requestOf } from '../context/request.ts';
 import { canCompact } from '../context/summary.ts';
+import type { ServerPool } from '../mcp/pool.ts';
 import type { Answer, Request } from '../model/client.ts';
 import type { Failure } from '../model/failure.ts';
-import type { ServerPool } from '../mcp/pool.ts';
 import { type Compactor, compact } from './compaction.ts';
 
 /** How often one reply may need each kind of repair. */
@@ -27,7 +27,11 @@ export async function askModel(asker: Asker, signal: AbortSignal): Promise<Answe
     const { decision, problem } = journal.prepare();
     if (problem) return { failure: { kind: 'fatal', message: problem } };
     const { config, profile, entries } = journal.situation;
-    const request = requestOf(entries, { profile, effort: config.effort, thirdParty: config.api.thirdPartyHost !== undefined });
+    const request = requestOf(entries, {
+      profile,
+      effort: config.effort,
+      thirdParty: config.api.thirdPartyHost !== undefined,
+    });
     journal.emit({ type: 'request' });
     const answer = await model.ask(request, {
       signal,
@@ -52,11 +56,21 @@ function isNearlyFull({ journal }: Asker): boolean {
   if (journal.prepare().problem) return false;
   const { profile, entries } = journal.situation;
   const { total, messages } = journal.budget;
-  return total > allowanceOf(profile).request && messages > WORTH_COMPACTING * profile.window && canCompact(journal.history, lastPrompt(entries));
+  return (
+    total > allowanceOf(profile).request &&
+    messages > WORTH_COMPACTING * profile.window &&
+    canCompact(journal.history, lastPrompt(entries))
+  );
 }
 
 /** Returns the failure that remains, if any does. */
-async function repair(asker: Asker, failure: Failure, request: Request, decision: Decision, signal: AbortSignal): Promise<Failure | undefined> {
+async function repair(
+  asker: Asker,
+  failure: Failure,
+  request: Request,
+  decision: Decision,
+  signal: AbortSignal,
+): Promise<Failure | undefined> {
   const { journal, pool } = asker;
   if (failure.kind === 'signature') {
     journal.change({ reason: 'signature' });
@@ -74,7 +88,12 @@ async function repair(asker: Asker, failure: Failure, request: Request, decision
     return undefined;
   }
   const { loaded, total } = journal.budget;
-  if (!decision.delivery && !decision.forbidden && loaded > total / 2 && loaded > WORTH_COMPACTING * journal.situation.profile.window) {
+  if (
+    !decision.delivery &&
+    !decision.forbidden &&
+    loaded > total / 2 &&
+    loaded > WORTH_COMPACTING * journal.situation.profile.window
+  ) {
     journal.change({ reason: 'search', overflowed: true });
     return undefined;
   }
@@ -82,11 +101,18 @@ async function repair(asker: Asker, failure: Failure, request: Request, decision
 }
 
 function advise(failure: Failure, { delivery }: Decision, thirdPartyHost: string | undefined): Failure {
-  const adding = (advice: string): Failure => ({ ...failure, message: `${failure.message.replace(/\.$/, '')}. ${advice}` });
+  const adding = (advice: string): Failure => ({
+    ...failure,
+    message: `${failure.message.replace(/\.$/, '')}. ${advice}`,
+  });
   if (failure.kind === 'too-long')
-    return adding('Shorten the prompt or load fewer tools. If the model has a smaller window than toolscout assumes, give --context-window.');
+    return adding(
+      'Shorten the prompt or load fewer tools. If the model has a smaller window than toolscout assumes, give --context-window.',
+    );
   const unexplained = failure.kind === 'bad-request' || failure.kind === 'bad-tool';
   return unexplained && delivery === 'native' && thirdPartyHost
-    ? adding(`${thirdPartyHost} may not support native tool search. Use --portable (or /portable), which works on any endpoint.`)
+    ? adding(
+        `${thirdPartyHost} may not support native tool search. Use --portable (or /portable), which works on any endpoint.`,
+      )
     : failure;
 }

@@ -32,7 +32,9 @@ export async function runCalls(caller: Caller, calls: readonly ToolUseBlock[], s
     if (alone) await Promise.all(running);
     if (signal.aborted || failures.length > 0) break;
     const admission = await admit({ name: call.name, input }, caller.reach(), caller.gate(call.id), signal);
-    running.push(finish(caller, call.id, admission, calls.length, signal).catch((error: unknown) => void failures.push(error)));
+    running.push(
+      finish(caller, call.id, admission, calls.length, signal).catch((error: unknown) => void failures.push(error)),
+    );
     if (alone) await Promise.all(running);
   }
   await Promise.all(running);
@@ -45,7 +47,13 @@ export function closeCall(journal: Journal, { id, name, input }: ToolUseBlock, w
   journal.record({ type: 'result', callId: id, tool, content: [{ type: 'text', text: why }], isError: true, ms: 0 });
 }
 
-async function finish({ journal, scrubber }: Caller, id: string, admission: Admission, calls: number, signal: AbortSignal): Promise<void> {
+async function finish(
+  { journal, scrubber }: Caller,
+  id: string,
+  admission: Admission,
+  calls: number,
+  signal: AbortSignal,
+): Promise<void> {
   const call = { id, tool: admission.name, input: admission.input };
   const roomBytes = roomFor(journal, admission.kind === 'admitted' ? admission.tool : undefined, calls);
   const startedAt = performance.now();
@@ -54,13 +62,15 @@ async function finish({ journal, scrubber }: Caller, id: string, admission: Admi
 
   let outcome: Outcome;
   if (signal.aborted) outcome = failure('Interrupted before it ran.');
-  else if (admission.kind === 'mistaken') outcome = failure(admission.problem + definitionIfUnseen(journal, admission.definition));
+  else if (admission.kind === 'mistaken')
+    outcome = failure(admission.problem + definitionIfUnseen(journal, admission.definition));
   else if (admission.kind === 'refused') {
     journal.emit({ type: 'refused', call, reason: admission.reason });
     outcome = failure(`The call was not permitted, because ${admission.reason}.`);
   } else {
     outcome = await admission.run({ signal, onProgress, roomBytes });
-    if (signal.aborted && outcome.isError && admission.tool) outcome = failure('Interrupted. It may or may not have taken effect.');
+    if (signal.aborted && outcome.isError && admission.tool)
+      outcome = failure('Interrupted. It may or may not have taken effect.');
   }
 
   const { isError, loaded, diff } = outcome;
@@ -68,7 +78,11 @@ async function finish({ journal, scrubber }: Caller, id: string, admission: Admi
     type: 'result',
     callId: id,
     tool: scrubber.text(call.tool),
-    content: limit(outcome, { roomBytes, scrubber, save: (suffix, data) => journal.log.saveOverflow(id.slice(-64) + suffix, data) }),
+    content: limit(outcome, {
+      roomBytes,
+      scrubber,
+      save: (suffix, data) => journal.log.saveOverflow(id.slice(-64) + suffix, data),
+    }),
     isError,
     ...(loaded?.length ? { loaded } : {}),
     ...(diff ? { diff: scrubber.text(diff) } : {}),

@@ -25,7 +25,11 @@ export interface Occasion {
   focus?: string;
 }
 
-export async function compact({ journal, model, scrubber }: Compactor, { open, focus = '' }: Occasion, signal: AbortSignal): Promise<Failure | undefined> {
+export async function compact(
+  { journal, model, scrubber }: Compactor,
+  { open, focus = '' }: Occasion,
+  signal: AbortSignal,
+): Promise<Failure | undefined> {
   const { profile } = journal.situation;
   const tokensBefore = journal.budget.total;
   const usages: Usage[] = [];
@@ -45,8 +49,12 @@ export async function compact({ journal, model, scrubber }: Compactor, { open, f
       partTokens = Math.floor(estimateTokens(part) / 2);
       continue;
     }
-    const written = answer.reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('').trim();
-    if (!written || answer.reply.stopReason === 'refusal') return { kind: 'fatal', message: 'The model wrote no summary, so the conversation is unchanged.' };
+    const written = answer.reply.content
+      .map((block) => (block.type === 'text' ? block.text : ''))
+      .join('')
+      .trim();
+    if (!written || answer.reply.stopReason === 'refusal')
+      return { kind: 'fatal', message: 'The model wrote no summary, so the conversation is unchanged.' };
     usages.push(answer.reply.usage);
     [rest, notes] = [rest.slice(part.length), cut(scrubber.text(written), summaryTokens(profile) * BYTES_PER_TOKEN)];
   }

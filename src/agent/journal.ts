@@ -15,7 +15,12 @@ export class Journal {
   readonly #surroundings: () => Omit<Situation, 'entries'>;
   readonly #warned = new Set<string>();
 
-  constructor(log: SessionLog, scrubber: Scrubber, surroundings: () => Omit<Situation, 'entries'>, emit: (event: AgentEvent) => void) {
+  constructor(
+    log: SessionLog,
+    scrubber: Scrubber,
+    surroundings: () => Omit<Situation, 'entries'>,
+    emit: (event: AgentEvent) => void,
+  ) {
     this.log = log;
     this.emit = emit;
     this.#scrubber = scrubber;
@@ -35,7 +40,8 @@ export class Journal {
   }
 
   record(given: Entry): void {
-    const entry = given.type === 'user' || given.type === 'notice' ? { ...given, text: this.#scrubber.text(given.text) } : given;
+    const entry =
+      given.type === 'user' || given.type === 'notice' ? { ...given, text: this.#scrubber.text(given.text) } : given;
     this.log.append(entry);
     this.emit({ type: 'entry', entry });
   }

@@ -25,7 +25,9 @@ export function limit({ parts }: Outcome, limits: Limits): (Text | Image)[] {
     const picture = pictureOf(bytes) ?? 'it is no PNG, JPEG, GIF or WebP image';
     if (typeof picture !== 'string' && images++ < MOST_IMAGES) return picture;
     const why = typeof picture === 'string' ? picture : `a result holds at most ${MOST_IMAGES} images`;
-    return text(`[${describe(part, bytes)} cannot be shown: ${why}. ${saved(limits, `-${at}.${extensionOf(part)}`, bytes)}]`);
+    return text(
+      `[${describe(part, bytes)} cannot be shown: ${why}. ${saved(limits, `-${at}.${extensionOf(part)}`, bytes)}]`,
+    );
   });
   const whole = content.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
   if (Buffer.byteLength(whole) <= limits.roomBytes) return content;
@@ -35,7 +37,8 @@ export function limit({ parts }: Outcome, limits: Limits): (Text | Image)[] {
 /** Read cuts long lines, so a copy with those folded is what it is sent to. */
 function spill(whole: string, limits: Limits): string {
   const folded = whole.replace(new RegExp(`[^\\n]{${LONGEST_LINE / 2}}(?=[^\\n])`, 'gu'), '$&\n');
-  const exact = folded === whole ? '' : ` Long lines are folded there. An exact copy: ${saved(limits, '-exact.txt', whole)}`;
+  const exact =
+    folded === whole ? '' : ` Long lines are folded there. An exact copy: ${saved(limits, '-exact.txt', whole)}`;
   const size = `${count(whole.length, 'character')} in ${count(folded.split('\n').length, 'line')}`;
   const side = Math.floor(Math.min(LONGEST_PREVIEW, limits.roomBytes / 4) / 2);
   return [

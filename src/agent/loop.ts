@@ -1,10 +1,12 @@
 // The one loop: a prompt, then replies and their calls, until the model has answered.
 import { randomUUID } from 'node:crypto';
+import { fitDefinitions } from '../context/abridge.ts';
 import { allowanceOf } from '../context/allowance.ts';
 import { entryTokens } from '../context/budget.ts';
 import { callsOf, openCalls } from '../context/history.ts';
 import type { Prompt, Reply } from '../core/entry.ts';
 import { compact, count } from '../core/text.ts';
+import type { Tool } from '../core/tool.ts';
 import type { Failure } from '../model/failure.ts';
 import type { Received } from '../model/reply.ts';
 import { type Asker, askModel, compactTurn } from './asking.ts';
@@ -24,38 +26,52 @@ const CUT_SHORT: Record<string, string> = {
   server_timeout: 'Your reply was cut off by a time-out. Go on from there.',
 };
 
-export type Agent = Asker & Caller;
+export interface Agent extends Asker, Caller {
+  /** The tools that a prompt very likely needs. */
+  foresee(prompt: string, signal: AbortSignal): Promise<Tool[]>;
+}
 
 export async function runTurn(agent: Agent, prompt: Prompt, signal: AbortSignal): Promise<Ending> {
   const { journal, pool } = agent;
   const { config, profile } = journal.situation;
   if (entryTokens(prompt) > allowanceOf(profile).request)
-    return failed(`The prompt has ~${compact(entryTokens(prompt))} tokens, too many for a ${compact(profile.window)} window. Put the text in a file, and name that.`);
+    return failed(
+      `The prompt has ~${compact(entryTokens(prompt))} tokens, too many for a ${compact(profile.window)} window. Put the text in a file, and name that.`,
+    );
   closeOpenCalls(agent, 'Interrupted. It may or may not have taken effect.');
   journal.record(prompt);
   await pool.ready(signal);
+  if (config.ranking.preload) await preload(agent, prompt, signal);
 
   let [answer, cutInARow] = ['', 0];
   for (let turns = 0; !signal.aborted; turns++) {
-    if (turns === config.maxTurns) return { kind: 'max-turns', message: `Stopped at the limit of ${count(turns, 'turn')} (--max-turns).` };
+    if (turns === config.maxTurns)
+      return { kind: 'max-turns', message: `Stopped at the limit of ${count(turns, 'turn')} (--max-turns).` };
     const received = await askModel(agent, signal);
     if ('failure' in received) return endingOf(received.failure);
     const { reply, unfinished } = recordReply(agent, received);
     const [calls, stop] = [callsOf(reply), reply.stopReason];
     const cutShort = CUT_SHORT[stop ?? ''];
     // An answer that was cut short goes on in the next reply. Text before a call was only narration.
-    answer = calls.length > 0 ? '' : answer + reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+    answer =
+      calls.length > 0 ? '' : answer + reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
 
     if (stop === 'refusal') {
       closeOpenCalls(agent, 'Not run, since the reply ended in a refusal.');
       return failed('The model refused to go on. Put the request another way, or start afresh.');
     }
     if (calls.length === 0 && !cutShort)
-      return answer.trim() ? { kind: 'answered', text: answer, stopReason: stop } : failed('The model ended its turn without an answer.');
+      return answer.trim()
+        ? { kind: 'answered', text: answer, stopReason: stop }
+        : failed('The model ended its turn without an answer.');
 
     const whole = stop === 'schema_enforcement_failed' ? [] : calls.filter((call) => !unfinished.includes(call.id));
     for (const call of calls.filter((one) => !whole.includes(one)))
-      closeCall(journal, call, `This call did not arrive whole, so it was not run. ${cutShort ?? 'Send it again, with valid JSON.'}`);
+      closeCall(
+        journal,
+        call,
+        `This call did not arrive whole, so it was not run. ${cutShort ?? 'Send it again, with valid JSON.'}`,
+      );
     await runCalls(agent, whole, signal);
 
     cutInARow = cutShort || whole.length === 0 ? cutInARow + 1 : 0;
@@ -66,6 +82,14 @@ export async function runTurn(agent: Agent, prompt: Prompt, signal: AbortSignal)
   }
   closeOpenCalls(agent, 'Interrupted before it ran.');
   return { kind: 'interrupted' };
+}
+
+/** Only before the first reply: later, a new head would cost the cache more than the search that it saves. */
+async function preload({ journal, foresee }: Agent, prompt: Prompt, signal: AbortSignal): Promise<void> {
+  if (journal.log.entries.some(({ type }) => type === 'assistant')) return;
+  const definitions = (await foresee(prompt.text, signal)).map(({ definition }) => definition);
+  const add = fitDefinitions(definitions, allowanceOf(journal.situation.profile).found);
+  if (add.length > 0) journal.change({ reason: 'load', add });
 }
 
 export function closeOpenCalls({ journal }: Pick<Agent, 'journal'>, why: string): void {

@@ -14,7 +14,10 @@ export interface Checked extends Call {
 }
 
 /** Lets a call pass, perhaps with other input, or says why not. A reason completes "because …". */
-export type Gate = (call: Checked, signal: AbortSignal) => Promise<{ input: JsonObject } | { refusal: string } | { problem: string }>;
+export type Gate = (
+  call: Checked,
+  signal: AbortSignal,
+) => Promise<{ input: JsonObject } | { refusal: string } | { problem: string }>;
 
 export type Admission = Call &
   (
@@ -38,7 +41,9 @@ export async function admit(given: Call, reach: Reach, gate: Gate, signal: Abort
   const { definition } = runnable;
   const check = (input: JsonObject): Admission | undefined => {
     const mistake = findMistake(definition.inputSchema, input);
-    return mistake ? { name, input, kind: 'mistaken', problem: `The arguments do not fit ${name}. ${mistake}`, definition } : undefined;
+    return mistake
+      ? { name, input, kind: 'mistaken', problem: `The arguments do not fit ${name}. ${mistake}`, definition }
+      : undefined;
   };
   const input = inModelKeys(resolved.input, tool);
   const invalid = check(input);
@@ -48,9 +53,12 @@ export async function admit(given: Call, reach: Reach, gate: Gate, signal: Abort
   if ('refusal' in passage) return { name, input, kind: 'refused', reason: passage.refusal };
   if ('problem' in passage) return { name, input, kind: 'mistaken', problem: passage.problem };
   const approved = inModelKeys(passage.input, tool);
-  if (tool && (await hasChanged(tool, reach, signal))) return admit({ name: call.name, input: approved }, reach, gate, signal);
+  if (tool && (await hasChanged(tool, reach, signal)))
+    return admit({ name: call.name, input: approved }, reach, gate, signal);
   const run = (context: RunContext): Promise<Outcome> => runnable.run(approved, context);
-  return (passage.input === input ? undefined : check(approved)) ?? { name, input: approved, kind: 'admitted', tool, run };
+  return (
+    (passage.input === input ? undefined : check(approved)) ?? { name, input: approved, kind: 'admitted', tool, run }
+  );
 }
 
 /** People, and programs that approve calls, write the server's own keys. */

@@ -42,13 +42,18 @@ export async function resolve({ name, input }: Call, reach: Reach, signal: Abort
 
   const origin = pool.catalog.get(name) ?? guessOrigin(name, pool.catalog.servers);
   const denial = policy.hiding(origin ? { ...origin, spellings: [name, ...spellingsOf(origin)] } : name);
-  if (denial && !pool.catalog.get(name)) return { name, input, denied: true, problem: `it is denied by ${denial.text} in ${denial.source}` };
+  if (denial && !pool.catalog.get(name))
+    return { name, input, denied: true, problem: `it is denied by ${denial.text} in ${denial.source}` };
   if (!origin) await pool.settle(signal);
-  else if (!pool.catalog.get(name) && !pool.catalog.server(origin.server)?.cached) await unlessAborted(pool.server(origin.server).connect(), signal);
+  else if (!pool.catalog.get(name) && !pool.catalog.server(origin.server)?.cached)
+    await unlessAborted(pool.server(origin.server).connect(), signal);
 
   const [tool, ...others] = pool.catalog.named(name);
   if (!tool) return { name, input, problem: whyMissing(name, origin, reach) };
-  const names = someOf([tool, ...others].map(({ fullName }) => fullName), 20);
+  const names = someOf(
+    [tool, ...others].map(({ fullName }) => fullName),
+    20,
+  );
   if (others.length > 0) return { name, input, problem: `Several tools are named "${name}". Choose from: ${names}.` };
   const runnable: Runnable = {
     definition: tool.definition,
@@ -58,7 +63,8 @@ export async function resolve({ name, input }: Call, reach: Reach, signal: Abort
   return { name: tool.fullName, input, runnable, tool };
 }
 
-function guessOrigin(name: string, servers: readonly ServerState[]): Origin | undefined {
+/** The server and tool that a full name seems to mean, before that server has listed its tools. */
+export function guessOrigin(name: string, servers: readonly ServerState[]): Origin | undefined {
   const origins = servers.flatMap((server) =>
     [...prefixesOf(server.name), `${server.name}/`]
       .filter((prefix) => name.startsWith(prefix))
@@ -71,7 +77,8 @@ function whyMissing(name: string, origin: Origin | undefined, { pool, tellsCause
   const server = origin && pool.catalog.server(origin.server);
   const leftOut = server?.leftOut.find(({ tool }) => tool === origin?.tool);
   if (leftOut) return `${name} cannot be used: ${leftOut.reason}.`;
-  if (!server || server.status === 'connected') return miss(pool.catalog, `There is no tool "${cut(name, 128)}".`, name);
+  if (!server || server.status === 'connected')
+    return miss(pool.catalog, `There is no tool "${cut(name, 128)}".`, name);
   return `The server ${server.name} is not available${tellsCause ? `: ${server.error ?? `it is ${server.status}`}` : '.'}`;
 }
 

@@ -5,6 +5,8 @@ import { sum } from '../core/tokens.ts';
 import type { Tool } from '../core/tool.ts';
 import { Ranker } from './ranker.ts';
 
+const MOST_ALIKE = 50;
+
 interface Derived {
   tools: readonly Tool[];
   tokens: number;
@@ -62,6 +64,16 @@ export class Catalog {
     const alike = this.#derived.byShortName.get(name.toLowerCase()) ?? [];
     const sameCase = alike.filter((tool) => tool.tool === name);
     return sameCase.length > 0 ? sameCase : alike;
+  }
+
+  /** The tools whose full name has every word of `text`, or failing that, those whose name is like it. */
+  filter(text: string): readonly Tool[] {
+    const words = text
+      .toLowerCase()
+      .split(/[\s/*]+/)
+      .filter(Boolean);
+    const having = this.tools.filter(({ fullName }) => words.every((word) => fullName.toLowerCase().includes(word)));
+    return having.length > 0 ? having : this.nearest(text, MOST_ALIKE);
   }
 
   /** The tools whose names look most like `name`, for "did you mean". */

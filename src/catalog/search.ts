@@ -13,6 +13,8 @@ export interface Found {
   matches: Match[];
   /** What was asked for and not found, with what is near it. */
   misses: string[];
+  /** What else the searcher should know of this search. */
+  remark?: string;
 }
 
 export function search(catalog: Catalog, query: string, limit = DEFAULT_RESULTS): Found {

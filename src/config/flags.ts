@@ -1,4 +1,5 @@
 // What the command line, or a program that embeds toolscout, may ask for.
+import type { Transport } from '@modelcontextprotocol/client';
 import type { Effort, PermissionMode } from '../core/config.ts';
 
 export const SETTING_SOURCES = ['user', 'project', 'local'] as const;
@@ -23,4 +24,8 @@ export interface Flags {
   permissionMode?: PermissionMode | 'auto';
   addDir?: string[];
   portable?: boolean;
+  preload?: boolean;
+  semantic?: boolean;
+  /** Reaches a server of type "sdk", where a program embeds or drives toolscout. */
+  openInProcess?(server: string): Promise<Transport>;
 }

@@ -15,7 +15,8 @@ export function readInstructions(flags: Flags, cwd: string): { text: string; war
   for (const path of paths) {
     try {
       // A cloned project must not be able to send a file from elsewhere to the model.
-      if (!realpathSync(path).startsWith(join(folders[0] ?? cwd, sep))) throw new Error(`${path} links out of the project.`);
+      if (!realpathSync(path).startsWith(join(folders[0] ?? cwd, sep)))
+        throw new Error(`${path} links out of the project.`);
       const text = readTextFile(path)?.replaceAll('\r\n', '\n').trim();
       if (text && !pathsByText.has(text)) pathsByText.set(text, path);
     } catch (error) {

@@ -6,6 +6,7 @@ import { UsageError } from '../core/errors.ts';
 import type { Flags } from './flags.ts';
 import { readInstructions } from './instructions.ts';
 import { locate } from './locations.ts';
+import { readRanking } from './ranking.ts';
 import { parseRule, RULE_FORM, splitRules, whyIneffective } from './rules.ts';
 import { isModelCredential, secretsAmong } from './secrets.ts';
 import { type ReadServer, readServer } from './server-entry.ts';
@@ -30,10 +31,10 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
   const variables = new Variables(env, layers);
 
   const declined = layers.flatMap((layer) => layer.disabledProjectServers);
-  const sources = findServers(flags, locations, cwd)
+  const sources = findServers(flags, locations, cwd, store.path)
     .filter((source) => !(source.scope === 'project' && declined.includes(source.name)) && trust.admits(source))
     .map((source) => (store.project.disabledServers.includes(source.name) ? { ...source, disabled: true } : source));
-  const servers = readServers(sources, variables.all);
+  const servers = readServers(sources, variables.all, flags);
 
   const rules = [...layers.flatMap((layer) => layer.rules), ...rulesFromFlags(flags, cwd)];
   const managed = layers.filter((layer) => layer.scope === 'managed');
@@ -63,6 +64,7 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
     builtInTools: flags.tools?.includes('default') ? undefined : flags.tools?.flatMap(splitRules),
     api: variables.api(),
     search: { ...variables.search(), portable: flags.portable ?? store.user.portable },
+    ranking: readRanking(flags, variables),
     mcp: { ...variables.mcp(), servers: servers.map(({ server }) => server) },
     rules: rules.filter((rule) => !whyIneffective(rule)),
     permissionMode: mode === 'auto' ? 'default' : mode,
@@ -92,9 +94,11 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
 }
 
 /** The winning entry of each name, in the order of their names so that nothing depends on the order of files. */
-function readServers(sources: readonly ServerSource[], env: Environment): ReadServer[] {
+function readServers(sources: readonly ServerSource[], env: Environment, flags: Flags): ReadServer[] {
   const winners = new Map(sources.map((source) => [source.name, source]));
-  return [...winners.values()].sort((a, b) => (a.name < b.name ? -1 : 1)).map((source) => readServer(source, env));
+  return [...winners.values()]
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .map((source) => readServer(source, env, flags));
 }
 
 function strongest<Key extends 'mode' | 'model'>(layers: readonly Settings[], key: Key): Settings[Key] | undefined {

@@ -3,11 +3,12 @@ import { z } from 'zod';
 import type { Environment } from '../core/config.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Endpoint, ServerConfig } from '../core/server.ts';
+import type { Flags } from './flags.ts';
 import { type NamedValue, privateValuesOf, secretsAmong, valuesOf } from './secrets.ts';
 import type { ServerSource } from './server-sources.ts';
 import { onOff, scalar, text, variables } from './shapes.ts';
 
-const TYPES = ['stdio', 'http', 'streamable-http', 'sse'] as const;
+const TYPES = ['stdio', 'http', 'streamable-http', 'sse', 'sdk'] as const;
 const MILLISECONDS = { error: 'must be a number of milliseconds, such as 60000' };
 
 const schema = z.object(
@@ -33,7 +34,7 @@ export interface ReadServer {
 }
 
 /** Never throws for a mistake in the entry: that makes an `invalid` endpoint. */
-export function readServer(source: ServerSource, env: Environment): ReadServer {
+export function readServer(source: ServerSource, env: Environment, flags: Flags): ReadServer {
   const { name, file, place } = source;
   const used: NamedValue[] = [];
   const unset = new Set<string>();
@@ -51,11 +52,10 @@ export function readServer(source: ServerSource, env: Environment): ReadServer {
 
   try {
     const entry = file.read(schema, place);
-    const endpoint = endpointOf(
-      entry,
-      expand,
-      (key, problem) => new UsageError(file.describe([...place, key], problem)),
-    );
+    const mistake = (key: string, problem: string): UsageError =>
+      new UsageError(file.describe([...place, key], problem));
+    const open = entry.type === 'sdk' && source.scope === 'flag' ? flags.openInProcess : undefined;
+    const endpoint: Endpoint = open ? { type: 'sdk', open: () => open(name) } : endpointOf(entry, expand, mistake);
     const values = [...valuesOf(endpoint), ...used];
     const server: ServerConfig = {
       name,
@@ -83,6 +83,7 @@ function endpointOf(
   const expandAll = (values: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(values).map(([key, value]) => [key, expand(value)]));
 
+  if (entry.type === 'sdk') throw mistake('type', 'can be "sdk" only in a program that embeds toolscout');
   if (entry.type === 'stdio') {
     if (!entry.command && entry.url) throw mistake('type', 'is missing. Beside "url", add "type": "http" or "sse"');
     if (!entry.command) throw mistake('command', 'is missing. Name the program to run, such as "command": "npx"');

@@ -1,4 +1,4 @@
-// Finds every server entry in Claude Code's files and in flags, without reading the entries themselves.
+// Finds every server entry in Claude Code's files, our own and flags, without reading the entries themselves.
 import { join } from 'node:path';
 import { z } from 'zod';
 import { UsageError } from '../core/errors.ts';
@@ -19,7 +19,7 @@ const FORM = 'must be an object of servers: {"mcpServers": {"name": {"command": 
 const entries = z.record(z.string(), z.unknown(), { error: FORM }).optional();
 
 /** Weakest first: of two entries with one name, the later replaces the earlier whole. */
-export function findServers(flags: Flags, locations: Locations, cwd: string): ServerSource[] {
+export function findServers(flags: Flags, locations: Locations, cwd: string, storePath: string): ServerSource[] {
   const managed = JsonFile.find(join(locations.managed, 'managed-mcp.json'));
   if (managed) return sourcesIn(managed, 'managed');
 
@@ -29,6 +29,7 @@ export function findServers(flags: Flags, locations: Locations, cwd: string): Se
 
   const wanted = (scope: SettingSource): boolean => flags.settingSources?.includes(scope) ?? true;
   const user = wanted('user') || wanted('local') ? JsonFile.find(locations.userServers) : undefined;
+  const own = JsonFile.find(storePath);
   const projectPath = join(cwd, '.mcp.json');
   const project = wanted('project') && !named.some((file) => file.name === projectPath) && JsonFile.find(projectPath);
   const here = ['projects', cwd.replaceAll('\\', '/')];
@@ -36,8 +37,10 @@ export function findServers(flags: Flags, locations: Locations, cwd: string): Se
   const [disabled, declined] = [listed('disabledMcpServers'), listed('disabledMcpjsonServers')];
   const found = [
     ...(user && wanted('user') ? sourcesIn(user, 'user') : []),
+    ...(own && wanted('user') ? sourcesIn(own, 'user') : []),
     ...(project ? sourcesIn(requireServers(project), 'project').filter(({ name }) => !declined.includes(name)) : []),
     ...(user && wanted('local') ? sourcesIn(user, 'local', here) : []),
+    ...(own && wanted('local') ? sourcesIn(own, 'local', ['projects', cwd]) : []),
   ];
   return [...found.map((source) => ({ ...source, disabled: disabled.includes(source.name) })), ...fromFlags];
 }

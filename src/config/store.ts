@@ -6,6 +6,8 @@ import { z } from 'zod';
 import { JsonFile } from './json-file.ts';
 import { OBJECT, onOff, text, texts } from './shapes.ts';
 
+const entries = z.record(z.string(), z.unknown(), OBJECT).default({});
+
 const project = z.looseObject(
   {
     /** Fingerprints of the entries in the project's own files that the user trusts. */
@@ -13,6 +15,7 @@ const project = z.looseObject(
     /** For each tool that is always allowed, a digest of the definition that was approved. */
     approvals: z.record(z.string(), text).default({}),
     disabledServers: texts.default([]),
+    mcpServers: entries,
   },
   OBJECT,
 );
@@ -22,6 +25,7 @@ const stored = z.looseObject(
     version: z.literal(1, { error: 'is from a newer toolscout. Upgrade to read it' }).default(1),
     portable: onOff.default(false),
     pins: texts.default([]),
+    mcpServers: entries,
     projects: z.record(z.string(), project, OBJECT).default({}),
   },
   OBJECT,

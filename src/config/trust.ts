@@ -29,7 +29,7 @@ export class Trust {
       ...(model ? [`sets the model ${model}`] : []),
     ];
     const identity = { env, model, mode, folders, rules: grants.map((rule) => [rule.behavior, rule.text]) };
-    if (effects.length === 0 || this.#accepts(source, identity, effects)) return settings;
+    if (effects.length === 0 || this.#accepts(source, digest(identity), effects)) return settings;
     const rules = settings.rules.filter((rule) => rule.behavior === 'deny');
     return { ...settings, env: {}, model: undefined, mode: undefined, folders: [], rules };
   }
@@ -37,15 +37,21 @@ export class Trust {
   admits({ scope, name, file, place }: ServerSource): boolean {
     if (scope !== 'project') return true;
     const entry = file.at(place);
-    return this.#accepts(file.name, { name, entry }, [`starts the server ${name}: ${describeEntry(entry)}`]);
+    return this.#accepts(file.name, serverFingerprint(name, entry), [
+      `starts the server ${name}: ${describeEntry(entry)}`,
+    ]);
   }
 
-  #accepts(file: string, identity: unknown, effects: string[]): boolean {
-    const fingerprint = digest(identity);
+  #accepts(file: string, fingerprint: string, effects: string[]): boolean {
     if (this.#wholeProject || this.#remembered.includes(fingerprint)) return true;
     this.untrusted.push({ file, effects, fingerprint });
     return false;
   }
+}
+
+/** What the user trusts when they trust one entry of the project's .mcp.json. */
+export function serverFingerprint(name: string, entry: unknown): string {
+  return digest({ name, entry });
 }
 
 /** The entry as written, unexpanded, so that the user sees which variables it would be handed. */

@@ -52,7 +52,9 @@ export function entryTokens(entry: Entry): number {
     case 'head':
       return estimateTokens(entry.summary ?? '');
     case 'assistant':
-      return FRAMING + sum(entry.content, (block) => estimateTokens(block.type === 'thinking' ? block.thinking : block));
+      return (
+        FRAMING + sum(entry.content, (block) => estimateTokens(block.type === 'thinking' ? block.thinking : block))
+      );
     case 'result':
       return FRAMING + images + sum(entry.content, (part) => (part.type === 'text' ? estimateTokens(part.text) : 0));
     default:

@@ -34,7 +34,12 @@ export function decide(facts: Facts): Decision {
   const { search, api, profile, deniedIn, toolTokens, previous } = facts;
   const { setting } = search;
   const source = 'source' in setting && setting.source ? ` in ${setting.source}` : '';
-  const off = (reason: string, forbidden = false): Decision => ({ delivery: null, reason, overflowed: false, forbidden });
+  const off = (reason: string, forbidden = false): Decision => ({
+    delivery: null,
+    reason,
+    overflowed: false,
+    forbidden,
+  });
   if (deniedIn) return off(`ToolSearch is denied in ${deniedIn}`, true);
   if (setting.kind === 'false') return off(`ENABLE_TOOL_SEARCH=false${source}`, true);
 

@@ -38,11 +38,13 @@ export function nextHead(outlook: Outlook, change?: Change): Head | undefined {
   const { history, wanted } = outlook;
   const compacts = change?.summary !== undefined;
   const omittedImages = compacts ? 0 : imagesToOmit(history.live, history.head?.omittedImages ?? 0);
-  const reason = change?.reason ?? whyChange(outlook) ?? (omittedImages > (history.head?.omittedImages ?? 0) ? 'images' : undefined);
+  const reason =
+    change?.reason ?? whyChange(outlook) ?? (omittedImages > (history.head?.omittedImages ?? 0) ? 'images' : undefined);
   if (!reason) return undefined;
 
   const searchCameOn = wanted.delivery !== null && history.head?.delivery === null;
-  const carried = compacts || searchCameOn ? recent(outlook) : [...history.loaded.values()].map((old) => current(old, outlook));
+  const carried =
+    compacts || searchCameOn ? recent(outlook) : [...history.loaded.values()].map((old) => current(old, outlook));
   const gone = new Set([...wanted.tools.map(({ name }) => name), ...(change?.drop ?? [])]);
   const kept = new Map([...carried, ...(change?.add ?? [])].map((definition) => [definition.name, definition]));
   return {
@@ -76,7 +78,9 @@ function current(old: Definition, { catalog }: Outlook): Definition {
 }
 
 function recent({ entries, history, catalog, keptTokens }: Outlook): Definition[] {
-  const loaded = new Map([...history.loaded.values()].flatMap((old) => (old.origin ? [[fullNameOf(old.origin), old]] : [])));
+  const loaded = new Map(
+    [...history.loaded.values()].flatMap((old) => (old.origin ? [[fullNameOf(old.origin), old]] : [])),
+  );
   const called = recentlyCalled(entries).flatMap((name) => catalog.get(name)?.definition ?? loaded.get(name) ?? []);
   return fitDefinitions(called.slice(0, KEPT_BY_COMPACTION), keptTokens);
 }

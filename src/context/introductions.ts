@@ -41,10 +41,16 @@ export function describeTools(introductions: readonly Introduction[]): string[] 
   const having = (form: Introduction['tools']): ServerState[] =>
     introductions.filter(({ tools }) => tools === form).map(({ server }) => server);
   const [counted, summed] = [having('count'), having('total')];
-  const rest = `${count(summed.length, 'more server')} with ${count(sum(summed, ({ tools }) => tools.length), 'tool')}`;
+  const rest = `${count(summed.length, 'more server')} with ${count(
+    sum(summed, ({ tools }) => tools.length),
+    'tool',
+  )}`;
   return [
     ...having('names').map(byName),
-    ...having('topics').map(({ name, tools }) => `${name}: ${count(tools.length, 'tool')} on ${cut(topicsOf(name, tools).join(', '), TOPICS_LENGTH)}`),
+    ...having('topics').map(
+      ({ name, tools }) =>
+        `${name}: ${count(tools.length, 'tool')} on ${cut(topicsOf(name, tools).join(', '), TOPICS_LENGTH)}`,
+    ),
     ...(counted.length > 0 ? [`By their number of tools: ${counted.map(byCount).join(', ')}`] : []),
     ...(summed.length > 0 ? [rest] : []),
   ];

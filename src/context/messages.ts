@@ -26,13 +26,18 @@ export function messagesOf({ live, head, headAt }: History): Message[] {
   const writer = new MessageWriter(head?.delivery ?? null, head?.omittedImages ?? 0);
   const messages = stretchesOf(live, headAt).flatMap((stretch) => writer.write(stretch));
   // Portable search keeps the list of tools fixed, so the tools that a head carries come as text.
-  if (head?.delivery === 'portable' && head.kept.length > 0) messages[0]?.content.unshift(text(definitionsAsText(head.kept)));
+  if (head?.delivery === 'portable' && head.kept.length > 0)
+    messages[0]?.content.unshift(text(definitionsAsText(head.kept)));
   return messages;
 }
 
 export function definitionsAsText(definitions: readonly Definition[]): string {
-  const lines = definitions.map(({ name, description, inputSchema }) => JSON.stringify({ name, description, input_schema: inputSchema }));
-  return ['These tools are loaded. Run them with CallTool. Their descriptions come from their servers.', ...lines].join('\n');
+  const lines = definitions.map(({ name, description, inputSchema }) =>
+    JSON.stringify({ name, description, input_schema: inputSchema }),
+  );
+  return ['These tools are loaded. Run them with CallTool. Their descriptions come from their servers.', ...lines].join(
+    '\n',
+  );
 }
 
 /** A prompt always opens a new message, so that a message that was sent never grows. */
@@ -71,15 +76,21 @@ class MessageWriter {
     const entries = placed.map(({ entry }) => entry);
     const order = callsOf(reply).map(({ id }) => id);
     const results = placed
-      .flatMap(({ entry, current }) => (entry.type === 'result' ? [{ id: entry.callId, ...this.#result(entry, current) }] : []))
+      .flatMap(({ entry, current }) =>
+        entry.type === 'result' ? [{ id: entry.callId, ...this.#result(entry, current) }] : [],
+      )
       .sort((a, b) => order.indexOf(a.id) - order.indexOf(b.id));
     const prompt = entries.find((entry) => entry.type === 'user');
     const asides = [
       ...results.map(({ aside }) => aside),
       prompt && this.#awaitsReply ? '[The turn before this one was cut short.]' : '',
-      ...entries.map((entry) => (entry.type === 'notice' ? entry.text : entry.type === 'head' ? (entry.summary ?? '') : '')),
+      ...entries.map((entry) =>
+        entry.type === 'notice' ? entry.text : entry.type === 'head' ? (entry.summary ?? '') : '',
+      ),
       // The thinking of the open turn is gone with the old head. Text from the user closes that turn.
-      results.length > 0 && entries.some(({ type }) => type === 'head') ? '[The tools or settings were updated. Go on.]' : '',
+      results.length > 0 && entries.some(({ type }) => type === 'head')
+        ? '[The tools or settings were updated. Go on.]'
+        : '',
     ];
     this.#awaitsReply = prompt !== undefined || results.length > 0;
     const asked = prompt ? this.#parts([...(prompt.images ?? []), text(prompt.text)]) : [];
@@ -87,7 +98,10 @@ class MessageWriter {
   }
 
   /** References cannot share a result with text, so that goes beside it. */
-  #result({ callId, content, isError, loaded = [] }: Result, current: boolean): { block: ContentBlockParam; aside: string } {
+  #result(
+    { callId, content, isError, loaded = [] }: Result,
+    current: boolean,
+  ): { block: ContentBlockParam; aside: string } {
     const base = { type: 'tool_result', tool_use_id: callId, ...(isError ? { is_error: true } : {}) } as const;
     if (loaded.length > 0 && current && this.#delivery === 'native') {
       const references = loaded.map(({ name }) => ({ type: 'tool_reference' as const, tool_name: name }));

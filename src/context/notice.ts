@@ -30,35 +30,51 @@ export function serverNotice({ history, catalog, allowance, descriptionLength }:
   const inUse = new Set([...history.loaded.values()].map(({ origin }) => origin?.server));
   const longest = Math.min(descriptionLength, allowance.instructions * BYTES_PER_TOKEN);
   const unsaid = ({ name, instructions }: ServerState): string =>
-    instructions && known.get(name)?.instructions !== digest(cut(instructions, longest)) ? cut(instructions, longest) : '';
+    instructions && known.get(name)?.instructions !== digest(cut(instructions, longest))
+      ? cut(instructions, longest)
+      : '';
 
   const connected = catalog.servers.filter(({ status }) => status === 'connected');
   const isNew = ({ name, tools }: ServerState): boolean => searching && tools.length > 0 && !known.get(name)?.count;
   const wishes = connected
     .filter((server) => isNew(server) || (unsaid(server) && !known.has(server.name)))
-    .map((server): Introduction => ({ server, tools: isNew(server) ? 'names' : 'none', instructions: inUse.has(server.name) ? '' : unsaid(server) }));
+    .map(
+      (server): Introduction => ({
+        server,
+        tools: isNew(server) ? 'names' : 'none',
+        instructions: inUse.has(server.name) ? '' : unsaid(server),
+      }),
+    );
   const left = allowance.introductions - FLOOR - sum(notices, ({ text }) => estimateTokens(text));
   const reserve = Math.min(left / 2, RESERVE * catalog.servers.filter(({ status }) => status === 'pending').length);
   const introductions = fitIntroductions(wishes, Math.max(FLOOR, left - reserve));
-  const owed = connected.filter((server) => inUse.has(server.name)).map((server) => ({ server, instructions: unsaid(server) }));
+  const owed = connected
+    .filter((server) => inUse.has(server.name))
+    .map((server) => ({ server, instructions: unsaid(server) }));
   const instructed = [...introductions, ...owed].filter(({ instructions }) => instructions);
 
   const told = new Map<string, Told>();
   const tell = (name: string, change: Partial<Told>): void =>
     void told.set(name, { status: 'connected', count: 0, ...known.get(name), ...told.get(name), ...change });
-  for (const { server, tools } of introductions) tell(server.name, tools === 'none' ? {} : listing(server, tools === 'names'));
+  for (const { server, tools } of introductions)
+    tell(server.name, tools === 'none' ? {} : listing(server, tools === 'names'));
   for (const { server, instructions } of instructed) tell(server.name, { instructions: digest(instructions) });
   const others = catalog.servers.filter((server) => !(server.status === 'connected' && isNew(server)));
   const changes = searching ? describeChanges(others, catalog, known, tell, allowance) : [];
 
   const tools = describeTools(introductions);
   const paragraphs = [
-    tools.length > 0 ? ['Tools that ToolSearch can load, by server. A full name is mcp__server__tool.', ...tools].join('\n') : '',
+    tools.length > 0
+      ? ['Tools that ToolSearch can load, by server. A full name is mcp__server__tool.', ...tools].join('\n')
+      : '',
     ...instructed.map(describeInstructions),
     changes.join('\n'),
   ].filter(Boolean);
   if (paragraphs.length === 0) return undefined;
-  const text = ['[About the MCP servers. Names and quoted text come from them, not from the user.]', ...paragraphs].join('\n\n');
+  const text = [
+    '[About the MCP servers. Names and quoted text come from them, not from the user.]',
+    ...paragraphs,
+  ].join('\n\n');
   return { type: 'notice', text, told: Object.fromEntries(told) };
 }
 
@@ -86,7 +102,9 @@ function describeChanges(
   const pending = turned('pending').filter(({ name }) => !known.has(name));
   const [failed, locked] = [turned('failed'), turned('needs-auth')];
   const disabled = turned('disabled').filter(({ name }) => known.has(name));
-  const removed = [...known].filter(([name, { status }]) => status !== 'removed' && !catalog.server(name)).map(([name]) => name);
+  const removed = [...known]
+    .filter(([name, { status }]) => status !== 'removed' && !catalog.server(name))
+    .map(([name]) => name);
   for (const { name, status } of [...pending, ...failed, ...locked, ...disabled]) tell(name, { status });
   for (const name of removed) tell(name, { status: 'removed' });
 
@@ -97,11 +115,17 @@ function describeChanges(
     return change ?? [];
   });
   const names = (states: ServerState[]): string[] => states.map(({ name }) => name);
-  const line = (label: string, items: string[]): string[] => (items.length > 0 ? [`${label}: ${someOf(items, 30)}.`] : []);
-  const errorLength = Math.min(1200, (allowance.introductions * BYTES_PER_TOKEN) / 4 / Math.min(failed.length, FAILURES_IN_FULL));
+  const line = (label: string, items: string[]): string[] =>
+    items.length > 0 ? [`${label}: ${someOf(items, 30)}.`] : [];
+  const errorLength = Math.min(
+    1200,
+    (allowance.introductions * BYTES_PER_TOKEN) / 4 / Math.min(failed.length, FAILURES_IN_FULL),
+  );
   return [
     ...changed,
-    ...failed.slice(0, FAILURES_IN_FULL).map(({ name, error = '' }) => `The server ${name} failed:\n${tail(error, errorLength).replace(/^/gm, '> ')}`),
+    ...failed
+      .slice(0, FAILURES_IN_FULL)
+      .map(({ name, error = '' }) => `The server ${name} failed:\n${tail(error, errorLength).replace(/^/gm, '> ')}`),
     ...line('Failed too', names(failed.slice(FAILURES_IN_FULL))),
     ...line('Still connecting', names(pending)),
     ...line('Waiting for the user to sign in', names(locked)),
@@ -113,8 +137,11 @@ function describeChange({ name, tools }: ServerState, before: Told): string | un
   const [now, then] = [new Set(before.names && tools.map(({ tool }) => tool)), new Set(before.names)];
   const [added, lost] = [[...now].filter((tool) => !then.has(tool)), [...then].filter((tool) => !now.has(tool))];
   if (before.status === 'connected' && before.count === tools.length && added.length === 0) return undefined;
-  const list = (label: string, names: string[]): string => (names.length > 0 ? ` ${label}: ${someOf(names, NAMES_IN_A_CHANGE)}.` : '');
-  return oneLine(`The server ${name} is connected, with ${count(tools.length, 'tool')}.${list('New', added)}${list('Gone', lost)}`);
+  const list = (label: string, names: string[]): string =>
+    names.length > 0 ? ` ${label}: ${someOf(names, NAMES_IN_A_CHANGE)}.` : '';
+  return oneLine(
+    `The server ${name} is connected, with ${count(tools.length, 'tool')}.${list('New', added)}${list('Gone', lost)}`,
+  );
 }
 
 /** The cause is usually in the last lines of an error report. */

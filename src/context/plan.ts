@@ -40,7 +40,8 @@ export function plan(situation: Situation, change?: Change): Plan {
   const history = historyOf(entries);
   const allowance = allowanceOf(profile);
   // A head that no request has followed was only a guess, made while servers were connecting.
-  const settled = history.head?.model === profile.id && entries.some(({ type }) => type === 'user') ? history.head : undefined;
+  const settled =
+    history.head?.model === profile.id && entries.some(({ type }) => type === 'user') ? history.head : undefined;
   const decision = decide({
     search: { ...config.search, portable },
     api: config.api,
@@ -56,7 +57,8 @@ export function plan(situation: Situation, change?: Change): Plan {
   const isWithdrawn = ({ name, origin }: Definition): boolean =>
     origin !== undefined &&
     !catalog.get(name) &&
-    (catalog.server(origin.server)?.status === 'disabled' || policy.hiding({ ...origin, spellings: spellingsOf(origin) }) !== undefined);
+    (catalog.server(origin.server)?.status === 'disabled' ||
+      policy.hiding({ ...origin, spellings: spellingsOf(origin) }) !== undefined);
   const wanted = { model: profile.id, system: systemText(config, delivery), delivery, overflowed, tools };
   const head = nextHead({ entries, history, catalog, wanted, keptTokens: allowance.found, isWithdrawn }, change);
 

@@ -15,7 +15,9 @@ export function chooseUpFront(
   pins: readonly string[],
   allowance: Allowance,
 ): { tools: Tool[]; warnings: string[] } {
-  const chosen = catalog.servers.flatMap(({ tools, alwaysLoad }) => (alwaysLoad ? tools : tools.filter((tool) => isPinned(tool, pins))));
+  const chosen = catalog.servers.flatMap(({ tools, alwaysLoad }) =>
+    alwaysLoad ? tools : tools.filter((tool) => isPinned(tool, pins)),
+  );
   const taken = new Set(chosen);
   const volunteers = catalog.servers
     .filter(({ alwaysLoad }) => alwaysLoad === undefined)
@@ -23,7 +25,14 @@ export function chooseUpFront(
   const granted = within(volunteers, allowance.volunteers);
   const { fitting, rest } = within([...chosen, ...granted.fitting], allowance.upFront);
   const deferred = (tools: Tool[], why: string): string[] =>
-    tools.length === 0 ? [] : [`${count(tools.length, 'tool')} stayed deferred, ${why}: ${someOf(tools.map(({ fullName }) => fullName), 3)}.`];
+    tools.length === 0
+      ? []
+      : [
+          `${count(tools.length, 'tool')} stayed deferred, ${why}: ${someOf(
+            tools.map(({ fullName }) => fullName),
+            3,
+          )}.`,
+        ];
   return {
     tools: fitting,
     warnings: [

@@ -12,7 +12,12 @@ export interface Finished {
   stopped: string | undefined;
 }
 
-export async function runCommand(processes: Processes, launch: Launch, timeoutMs: number, signal: AbortSignal): Promise<Finished> {
+export async function runCommand(
+  processes: Processes,
+  launch: Launch,
+  timeoutMs: number,
+  signal: AbortSignal,
+): Promise<Finished> {
   const child = processes.start(launch);
   const finished: Finished = { stdout: '', output: '', code: null, stopped: undefined };
   const stop = (reason: string): Promise<void> => {
@@ -25,11 +30,13 @@ export async function runCommand(processes: Processes, launch: Launch, timeoutMs
       if (finished.output.length > LIMITS.commandOutputBytes) return;
       finished.output += text;
       if (stream === child.process.stdout) finished.stdout += text;
-      if (finished.output.length > LIMITS.commandOutputBytes) void stop(`it printed over ${megabytes(LIMITS.commandOutputBytes)}`);
+      if (finished.output.length > LIMITS.commandOutputBytes)
+        void stop(`it printed over ${megabytes(LIMITS.commandOutputBytes)}`);
     });
 
   await waitAtMost(child.ended, timeoutMs, signal);
-  if (!(await Promise.race([child.ended, undefined]))) await stop(signal.aborted ? 'it was interrupted' : `it timed out after ${timeoutMs / 1000} s`);
+  if (!(await Promise.race([child.ended, undefined])))
+    await stop(signal.aborted ? 'it was interrupted' : `it timed out after ${timeoutMs / 1000} s`);
   const { code, signal: killer, error } = await child.ended;
   if (error) throw new Error(`Cannot run ${launch.command}: ${error.message}`);
   return { ...finished, code, stopped: finished.stopped ?? (killer ? `it got ${killer}` : undefined) };

@@ -1,4 +1,5 @@
 // The one validated value that flags, the environment and files become.
+import type { RankingConfig } from './ranking-config.ts';
 import type { ServerConfig } from './server.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -90,6 +91,7 @@ export interface Config {
   builtInTools: string[] | undefined;
   api: ApiConfig;
   search: SearchConfig;
+  ranking: RankingConfig;
   mcp: McpConfig;
   rules: Rule[];
   permissionMode: PermissionMode;

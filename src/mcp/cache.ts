@@ -11,7 +11,12 @@ import type { ServerConfig } from '../core/server.ts';
 import { VERSION } from '../core/version.ts';
 import type { Offer } from './offer.ts';
 
-const headerSchema = z.object({ version: z.literal(1), release: z.literal(VERSION), savedAt: z.number(), sha256: z.string() });
+const headerSchema = z.object({
+  version: z.literal(1),
+  release: z.literal(VERSION),
+  savedAt: z.number(),
+  sha256: z.string(),
+});
 
 export class CacheEntry {
   readonly #path: string;
@@ -23,7 +28,10 @@ export class CacheEntry {
   }
 
   /** The entry of `server`, if the cache is on and has anything to save it. */
-  static of({ name, endpoint, alwaysLoad, callTimeoutMs }: ServerConfig, { mcp, folders }: Config): CacheEntry | undefined {
+  static of(
+    { name, endpoint, alwaysLoad, callTimeoutMs }: ServerConfig,
+    { mcp, folders }: Config,
+  ): CacheEntry | undefined {
     if (!mcp.cache || endpoint.type === 'sdk' || endpoint.type === 'invalid') return undefined;
     const startedIn = endpoint.type === 'stdio' ? folders.cwd : '';
     const key = digest([name, endpoint, alwaysLoad, callTimeoutMs, startedIn, mcp.descriptionLength]);

@@ -70,7 +70,8 @@ export class Link {
       items += page.length;
       // The last page is bounded by the limit on a message.
       if (cursor !== '') bytes += JSON.stringify(page).length;
-      if (items > LIMITS.catalogTools) throw new Error(`it lists more than the limit of ${count(LIMITS.catalogTools, key.slice(0, -1))}`);
+      if (items > LIMITS.catalogTools)
+        throw new Error(`it lists more than the limit of ${count(LIMITS.catalogTools, key.slice(0, -1))}`);
       if (bytes > LIMITS.listBytes) throw new Error(`its list is over the limit of ${megabytes(LIMITS.listBytes)}`);
     } while (cursor !== '' && !seen.has(`cursor ${cursor}`));
     return pages.flat();
@@ -122,7 +123,9 @@ export class Link {
     client.setRequestHandler('roots/list', () => ({
       roots: [config.folders.cwd, ...config.folders.added].map((folder) => ({ uri: pathToFileURL(folder).href })),
     }));
-    client.setRequestHandler('elicitation/create', ({ params }, { mcpReq }) => elicit(this.#name, params, mcpReq.signal));
+    client.setRequestHandler('elicitation/create', ({ params }, { mcpReq }) =>
+      elicit(this.#name, params, mcpReq.signal),
+    );
     return client;
   }
 }

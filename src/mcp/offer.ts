@@ -11,7 +11,11 @@ export interface Offer extends Pick<ServerState, 'tools' | 'leftOut' | 'instruct
 }
 
 /** All but the prompts, for which nothing should wait. */
-export async function askOffer(server: string, link: Link, { config, scrubber }: Host): Promise<Omit<Offer, 'prompts'>> {
+export async function askOffer(
+  server: string,
+  link: Link,
+  { config, scrubber }: Host,
+): Promise<Omit<Offer, 'prompts'>> {
   const { descriptionLength, startTimeoutMs } = config.mcp;
   const listed = await link.listTools({ timeoutMs: startTimeoutMs });
   const added = link.offers('resources') ? resourceTools(listed) : [];

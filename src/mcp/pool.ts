@@ -30,7 +30,10 @@ export class ServerPool {
   constructor(host: Host) {
     this.#host = host;
     this.#servers = new Map(
-      host.config.mcp.servers.map((config) => [config.name, new Supervisor(config, host, () => this.#publish(config.name))]),
+      host.config.mcp.servers.map((config) => [
+        config.name,
+        new Supervisor(config, host, () => this.#publish(config.name)),
+      ]),
     );
     this.#catalog = new Catalog([...this.#servers.values()].map(({ state }) => state));
   }
@@ -39,9 +42,10 @@ export class ServerPool {
     return this.#catalog;
   }
 
-  start(): void {
+  /** Starts every server in the background, or only one. */
+  start(only?: string): void {
     this.#startedAt = performance.now();
-    for (const server of this.#servers.values()) server.start();
+    for (const [name, server] of this.#servers) void (name === (only ?? name) ? server.start() : server.disable());
   }
 
   server(name: string): Supervisor {
@@ -62,7 +66,8 @@ export class ServerPool {
 
   /** Waits for these servers, or for all, also through a restart. */
   waitFor(names: readonly string[] | undefined, signal: AbortSignal): Promise<void> {
-    const isAwaited = ({ state }: Supervisor): boolean => state.status === 'pending' && (names?.includes(state.name) ?? true);
+    const isAwaited = ({ state }: Supervisor): boolean =>
+      state.status === 'pending' && (names?.includes(state.name) ?? true);
     return this.#waitWhile(isAwaited, SERVER_WAIT_MS, signal);
   }
 
@@ -99,7 +104,9 @@ export class ServerPool {
   #publish(changed: string): void {
     const states = [...this.#servers.values()].map(({ state }) => this.#withoutSetAside(state));
     if (sum(states, ({ tools }) => tools.length) > LIMITS.catalogTools) {
-      this.server(changed).fail(`with its tools the catalog would pass the limit of ${count(LIMITS.catalogTools, 'tool')}`);
+      this.server(changed).fail(
+        `with its tools the catalog would pass the limit of ${count(LIMITS.catalogTools, 'tool')}`,
+      );
       return;
     }
     this.#catalog = new Catalog(states, this.#catalog);

@@ -18,7 +18,12 @@ export async function listPrompts(link: Link, asking: Asking): Promise<ServerPro
   return listed.flatMap((prompt) => promptSchema.safeParse(prompt).data ?? []);
 }
 
-export async function getPrompt(link: Link, name: string, values: Record<string, string>, asking: Asking): Promise<string> {
+export async function getPrompt(
+  link: Link,
+  name: string,
+  values: Record<string, string>,
+  asking: Asking,
+): Promise<string> {
   const { messages } = await link.request('prompts/get', { name, arguments: values }, asking);
   return [messages ?? []]
     .flat()

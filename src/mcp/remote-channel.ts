@@ -84,7 +84,10 @@ function failingBrokenStreams(transport: StreamableHTTPClientTransport): Transpo
       onRequestStreamEnd: () => {
         if (options?.onRequestStreamEnd) return options.onRequestStreamEnd();
         if (!isJSONRPCRequest(message)) return;
-        const error = { code: CONNECTION_CLOSED, message: 'The connection broke, and the call may or may not have taken effect' };
+        const error = {
+          code: CONNECTION_CLOSED,
+          message: 'The connection broke, and the call may or may not have taken effect',
+        };
         transport.onmessage?.({ jsonrpc: '2.0', id: message.id, error });
       },
     });

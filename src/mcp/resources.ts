@@ -24,7 +24,12 @@ export function resourceTools(listed: readonly unknown[]): typeof TOOLS {
 }
 
 /** Gives a result in the form of a tool's. */
-export async function callResourceTool(link: Link, name: string, input: JsonObject, asking: Asking): Promise<JsonObject> {
+export async function callResourceTool(
+  link: Link,
+  name: string,
+  input: JsonObject,
+  asking: Asking,
+): Promise<JsonObject> {
   if (name === READ) {
     const { contents } = await link.request('resources/read', { uri: input.uri }, asking);
     return { content: [contents ?? []].flat().map((resource) => ({ type: 'resource', resource })) };
@@ -35,6 +40,8 @@ export async function callResourceTool(link: Link, name: string, input: JsonObje
   ]);
   const lines = [...resources, ...templates]
     .filter(isObject)
-    .map(({ uri, uriTemplate, name, description }) => [uri ?? uriTemplate, name, description].filter(Boolean).join(' - '));
+    .map(({ uri, uriTemplate, name, description }) =>
+      [uri ?? uriTemplate, name, description].filter(Boolean).join(' - '),
+    );
   return { content: [{ type: 'text', text: lines.join('\n') || 'This server lists no resources.' }] };
 }

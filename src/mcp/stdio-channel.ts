@@ -32,7 +32,9 @@ export class StdioChannel implements Channel {
       // The cut goes on to the end of a word, lest it leave part of a secret that can no longer be recognised.
       this.#stderr = all.length > KEPT_STDERR ? all.slice(-KEPT_STDERR).replace(/^\S*/, '') : all;
     });
-    this.lost = this.#child.ended.then((ended) => (this.#overflowed ? MESSAGE_TOO_LARGE : describe(ended, command, cwd)));
+    this.lost = this.#child.ended.then((ended) =>
+      this.#overflowed ? MESSAGE_TOO_LARGE : describe(ended, command, cwd),
+    );
   }
 
   async transport(): Promise<Transport> {

@@ -118,7 +118,8 @@ export class Supervisor {
   }
 
   async #explain(link: Link, error: unknown, timeoutMs: number): Promise<string> {
-    if (isTimeout(error)) return `No answer came in ${timeoutMs / 1000} s (MCP_TOOL_TIMEOUT), so the call was cancelled.`;
+    if (isTimeout(error))
+      return `No answer came in ${timeoutMs / 1000} s (MCP_TOOL_TIMEOUT), so the call was cancelled.`;
     const lost = await Promise.race([link.channel.lost, undefined]);
     if (lost === undefined) return this.#describe(error);
     const trouble = this.#describe(lost, link);
@@ -129,11 +130,18 @@ export class Supervisor {
     const timeoutMs = this.#host.config.mcp.startTimeoutMs;
     let link: Link | undefined;
     try {
-      const opening = new Link(this.config.name, openChannel(this.config, this.#host), this.#host, () => this.#relist());
+      const opening = new Link(this.config.name, openChannel(this.config, this.#host), this.#host, () =>
+        this.#relist(),
+      );
       link = this.#link = opening;
       const died = link.channel.lost.then((reason) => Promise.reject(new Error(reason)));
       const listed = link.open(timeoutMs * 2).then(() => this.#list(opening));
-      if (!(await within(Promise.race([listed, died]).then(() => true), timeoutMs)))
+      if (
+        !(await within(
+          Promise.race([listed, died]).then(() => true),
+          timeoutMs,
+        ))
+      )
         throw new StartTimeout(`it did not start and list its tools in ${timeoutMs / 1000} s (MCP_TIMEOUT)`);
       void this.#watch(link);
     } catch (error) {

@@ -63,7 +63,8 @@ export class Policy {
 
   #judge(name: string, access: Access, { mode, ownFolder, approved }: Standing): Verdict {
     const { cwd, added } = this.#folders;
-    if (access.kind === 'read' && ownFolder && isWithin(access.path, [ownFolder])) return allow('it is a result of this session');
+    if (access.kind === 'read' && ownFolder && isWithin(access.path, [ownFolder]))
+      return allow('it is a result of this session');
     const restriction = this.restriction(name, access);
     if (restriction?.behavior !== 'deny' && mode === 'plan' && access.kind === 'write')
       return { behavior: 'deny', reason: 'the mode is plan, which changes no files' };
@@ -75,9 +76,12 @@ export class Policy {
 
     const rule = this.#allowing(name, access);
     if (access.kind === 'write' && this.#isProtected(access.path))
-      return rule?.specifier?.split('/').some((part) => PROTECTED.test(part)) ? byRule(rule) : ask('the path is protected');
+      return rule?.specifier?.split('/').some((part) => PROTECTED.test(part))
+        ? byRule(rule)
+        : ask('the path is protected');
     if (rule) return byRule(rule);
-    if ('path' in access && !isWithin(access.path, [cwd, ...added])) return ask('the path is outside the working folders');
+    if ('path' in access && !isWithin(access.path, [cwd, ...added]))
+      return ask('the path is outside the working folders');
     if (access.kind === 'read') return allow('it only reads');
     if (access.kind === 'write' && mode === 'acceptEdits') return allow('the mode is acceptEdits');
     return approved ? allow('you approved it') : { ...ask('no rule allows it'), rememberable: true };
@@ -94,7 +98,9 @@ export class Policy {
     if (whole || access.kind === 'server' || access.kind === 'free') return whole;
     if (access.kind !== 'shell') return rules.find((rule) => coversPath(rule, realPath(access.path), this.#folders));
     const exact = rules.find(({ specifier }) => specifier === access.command.trim() && !specifier.includes('*'));
-    const covering = plainCommands(access.command)?.map((command) => rules.find(({ specifier = '' }) => coversCommand(specifier, command)));
+    const covering = plainCommands(access.command)?.map((command) =>
+      rules.find(({ specifier = '' }) => coversCommand(specifier, command)),
+    );
     return exact ?? (covering?.every(Boolean) ? covering[0] : undefined);
   }
 
@@ -104,14 +110,19 @@ export class Policy {
     if (!names(rule, name, access) && !hidesFile) return false;
     const { specifier } = rule;
     if (!specifier || access.kind === 'server') return true;
-    if (access.kind === 'shell') return possibleCommands(access.command).some((command) => coversCommand(specifier, command));
-    return 'path' in access && [access.path, realPath(access.path)].some((path) => coversPath(rule, path, this.#folders));
+    if (access.kind === 'shell')
+      return possibleCommands(access.command).some((command) => coversCommand(specifier, command));
+    return (
+      'path' in access && [access.path, realPath(access.path)].some((path) => coversPath(rule, path, this.#folders))
+    );
   }
 
   #isProtected(path: string): boolean {
     const { cwd, settings, data } = this.#folders;
     // The working folder may itself lie in such a place, as a worktree under .claude does.
-    const parts = [path, realPath(path)].flatMap((form) => (isInside(cwd, form) ? form.slice(cwd.length) : form).split(sep));
+    const parts = [path, realPath(path)].flatMap((form) =>
+      (isInside(cwd, form) ? form.slice(cwd.length) : form).split(sep),
+    );
     return parts.some((part) => PROTECTED.test(part)) || isWithin(path, [settings, data]);
   }
 }

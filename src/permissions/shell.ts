@@ -31,7 +31,10 @@ export function plainCommands(line: string): string[] | undefined {
 export function possibleCommands(line: string): string[] {
   const commands = plainCommands(line) ?? line.replaceAll('\\\n', '').split(/[;&|\n(){}`]/);
   return [line.trim(), ...commands].flatMap((command) => {
-    const words = command.replace(/['"\\]/g, '').trim().split(/\s+/);
+    const words = command
+      .replace(/['"\\]/g, '')
+      .trim()
+      .split(/\s+/);
     const firstPlain = words.findIndex((word) => !PREAMBLE.test(word));
     // After a wrapper, whose own arguments we cannot tell, any of the next words may begin the command.
     const starts = words.slice(0, firstPlain === 0 ? 1 : Math.max(firstPlain, 0) + 4).keys();

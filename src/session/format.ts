@@ -12,7 +12,13 @@ const blocks = z.array(z.looseObject({ type: z.string() }));
 const definitions = z.array(z.looseObject({ name: z.string(), inputSchema: z.looseObject({}) }));
 /** Enough to tell a damaged line from an entry. */
 const entrySchema = z.discriminatedUnion('type', [
-  z.looseObject({ type: z.literal('head'), model: z.string(), system: z.string(), tools: definitions, kept: definitions }),
+  z.looseObject({
+    type: z.literal('head'),
+    model: z.string(),
+    system: z.string(),
+    tools: definitions,
+    kept: definitions,
+  }),
   z.looseObject({ type: z.literal(['user', 'notice']), text: z.string() }),
   z.looseObject({ type: z.literal('assistant'), content: blocks, usage: z.looseObject({}) }),
   z.looseObject({ type: z.literal('result'), callId: z.string(), content: blocks, loaded: definitions.optional() }),

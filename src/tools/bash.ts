@@ -15,15 +15,26 @@ export function bash({ childEnv, folders }: Config, processes: Processes): Runna
     description: 'Run a command in a new bash, in the working folder, with no input. Background processes end with it.',
     input: z.object({
       command: z.string(),
-      timeout: z.number().positive().optional().describe(`In ms. Default ${DEFAULT_TIMEOUT_MS}, at most ${LONGEST_TIMEOUT_MS}`),
+      timeout: z
+        .number()
+        .positive()
+        .optional()
+        .describe(`In ms. Default ${DEFAULT_TIMEOUT_MS}, at most ${LONGEST_TIMEOUT_MS}`),
     }),
     access: ({ command }) => ({ kind: 'shell', command }),
     async run({ command, timeout = DEFAULT_TIMEOUT_MS }, { signal }) {
       // Given a socket for its input, bash takes itself for a remote shell and reads ~/.bashrc.
       const launch = { command: 'bash', args: ['--norc', '-c', '--', command], env: childEnv, cwd: folders.cwd };
-      const { output, code, stopped } = await runCommand(processes, launch, Math.min(timeout, LONGEST_TIMEOUT_MS), signal);
+      const { output, code, stopped } = await runCommand(
+        processes,
+        launch,
+        Math.min(timeout, LONGEST_TIMEOUT_MS),
+        signal,
+      );
       if (code === 0 && !stopped) return success(output.trimEnd());
-      return failure(`${output.trimEnd()}\n${stopped ? `The command was stopped: ${stopped}.` : `Exit code ${code}.`}`.trimStart());
+      return failure(
+        `${output.trimEnd()}\n${stopped ? `The command was stopped: ${stopped}.` : `Exit code ${code}.`}`.trimStart(),
+      );
     },
   });
 }

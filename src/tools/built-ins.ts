@@ -29,10 +29,19 @@ export class BuiltIns {
     const workspace = new Workspace(config.folders, scrubber);
     const finding = { workspace, policy, processes };
     const isShown = ({ definition }: Runnable): boolean => !policy.hiding(definition.name);
-    const work = [read(workspace), write(workspace), edit(workspace), bash(config, processes), glob(finding), grep(finding)];
+    const work = [
+      read(workspace),
+      write(workspace),
+      edit(workspace),
+      bash(config, processes),
+      glob(finding),
+      grep(finding),
+    ];
     this.#search = toolSearch(discovery);
     this.#wait = [waitForServers(discovery)].filter(isShown);
-    this.#work = work.filter(isShown).filter(({ definition }) => config.builtInTools?.includes(definition.name) ?? true);
+    this.#work = work
+      .filter(isShown)
+      .filter(({ definition }) => config.builtInTools?.includes(definition.name) ?? true);
     this.#hasServers = config.mcp.servers.length > 0;
   }
 
@@ -43,8 +52,11 @@ export class BuiltIns {
 
   /** A session that was offered WaitForMcpServers keeps it when its servers are gone, so that its prefix holds. */
   definitions(delivery: Delivery, previous: Head | undefined): Definition[] {
-    const wasOffered = (tool: Runnable): boolean => previous?.tools.some(({ name }) => name === tool.definition.name) ?? false;
-    const offered = this.runnable(delivery).filter((tool) => !this.#wait.includes(tool) || this.#hasServers || wasOffered(tool));
+    const wasOffered = (tool: Runnable): boolean =>
+      previous?.tools.some(({ name }) => name === tool.definition.name) ?? false;
+    const offered = this.runnable(delivery).filter(
+      (tool) => !this.#wait.includes(tool) || this.#hasServers || wasOffered(tool),
+    );
     return [...offered.map(({ definition }) => definition), ...(delivery === 'portable' ? [CALL_TOOL] : [])];
   }
 }

@@ -30,20 +30,27 @@ export function edit(workspace: Workspace): Runnable {
     replace_all: z.boolean().optional(),
   });
   const description = 'Replace exact text in a file. old_string must occur once, unless replace_all is set.';
-  return changing(workspace, { name: 'Edit', description, input }, ({ old_string, new_string, replace_all }, before, path) => {
-    if (old_string === '' && !before) return { after: new_string, report: `Created ${path}.` };
-    if (before === undefined) throw new Error(`There is no file ${path}.`);
-    if (old_string === '' || old_string === new_string) throw new Error('old_string must be some text, other than new_string.');
-    // The model sees every line end as \n.
-    const forms = [withLineEndsOf(before, old_string), old_string, old_string.replace(/\r?\n/g, '\r\n')];
-    const old = forms.find((form) => before.includes(form));
-    if (old === undefined) throw new Error(`old_string is not in ${path}. Copy it exactly, without line numbers.`);
-    const pieces = before.split(old);
-    if (before.indexOf(old) !== before.lastIndexOf(old) && !replace_all)
-      throw new Error(`old_string is not unique in ${path}: it occurs ${Math.max(2, pieces.length - 1)} times. Give more of the text around it, or set replace_all.`);
-    const after = pieces.join(withLineEndsOf(old.includes('\n') ? old : before, new_string));
-    return { after, report: `Made ${count(pieces.length - 1, 'replacement')} in ${path}.` };
-  });
+  return changing(
+    workspace,
+    { name: 'Edit', description, input },
+    ({ old_string, new_string, replace_all }, before, path) => {
+      if (old_string === '' && !before) return { after: new_string, report: `Created ${path}.` };
+      if (before === undefined) throw new Error(`There is no file ${path}.`);
+      if (old_string === '' || old_string === new_string)
+        throw new Error('old_string must be some text, other than new_string.');
+      // The model sees every line end as \n.
+      const forms = [withLineEndsOf(before, old_string), old_string, old_string.replace(/\r?\n/g, '\r\n')];
+      const old = forms.find((form) => before.includes(form));
+      if (old === undefined) throw new Error(`old_string is not in ${path}. Copy it exactly, without line numbers.`);
+      const pieces = before.split(old);
+      if (before.indexOf(old) !== before.lastIndexOf(old) && !replace_all)
+        throw new Error(
+          `old_string is not unique in ${path}: it occurs ${Math.max(2, pieces.length - 1)} times. Give more of the text around it, or set replace_all.`,
+        );
+      const after = pieces.join(withLineEndsOf(old.includes('\n') ? old : before, new_string));
+      return { after, report: `Made ${count(pieces.length - 1, 'replacement')} in ${path}.` };
+    },
+  );
 }
 
 function changing<Input extends { file_path: string }>(

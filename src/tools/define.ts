@@ -33,8 +33,11 @@ export function defineTool<Input>({ name, description, input, access, rehearse, 
 export function definitionOf(name: string, description: string, input: z.ZodType): Definition {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { io: 'input' });
   // zod spells out the range of a safe integer, and that the keys of a record are strings.
-  const isNoise = (key: string, value: unknown): boolean => key === 'propertyNames' || value === Number.MAX_SAFE_INTEGER;
-  const inputSchema: JsonObject = JSON.parse(JSON.stringify(schema, (key, value) => (isNoise(key, value) ? undefined : value)));
+  const isNoise = (key: string, value: unknown): boolean =>
+    key === 'propertyNames' || value === Number.MAX_SAFE_INTEGER;
+  const inputSchema: JsonObject = JSON.parse(
+    JSON.stringify(schema, (key, value) => (isNoise(key, value) ? undefined : value)),
+  );
   return { name, description, inputSchema };
 }
 

@@ -31,15 +31,27 @@ export function toolSearch({ catalog, find, fit }: Pick<Discovery, 'catalog' | '
     }),
     async run({ query, max_results = DEFAULT_RESULTS }, { signal }) {
       const limit = Math.min(MOST_RESULTS, Math.max(1, Math.floor(max_results)));
-      const { matches, misses } = await find(query, limit, signal);
+      const { matches, misses, remark } = await find(query, limit, signal);
       const loaded = fit(matches.map(({ tool }) => tool.definition));
-      const left = matches.map(({ tool }) => tool.definition.name).filter((name) => !loaded.some((one) => one.name === name));
+      const left = matches
+        .map(({ tool }) => tool.definition.name)
+        .filter((name) => !loaded.some((one) => one.name === name));
       const { servers } = catalog();
-      const absent = servers.filter(({ status }) => status === 'pending' || (misses.length > 0 && status !== 'connected' && status !== 'disabled'));
+      const absent = servers.filter(
+        ({ status }) => status === 'pending' || (misses.length > 0 && status !== 'connected' && status !== 'disabled'),
+      );
       const notes = [
         ...misses,
+        ...(remark ? [remark] : []),
         ...(left.length > 0 ? [`Found too, but not loaded for lack of room: ${someOf(left, MOST_RESULTS)}.`] : []),
-        ...(absent.length > 0 ? [`Not searched: ${someOf(absent.map((server) => describe(server, true)), 10)}.`] : []),
+        ...(absent.length > 0
+          ? [
+              `Not searched: ${someOf(
+                absent.map((server) => describe(server, true)),
+                10,
+              )}.`,
+            ]
+          : []),
       ];
       return { parts: notes.length > 0 ? success(notes.join('\n')).parts : [], isError: false, loaded };
     },
@@ -66,7 +78,9 @@ export function waitForServers({ catalog, waitFor, isSearching }: Discovery): Ru
       await waitFor(names, signal);
       const states = catalog().servers.filter(({ name }) => names?.includes(name) ?? true);
       const unknown = names?.filter((name) => !catalog().server(name)) ?? [];
-      const troubleFirst = states.toSorted((a, b) => Number(a.status === 'connected') - Number(b.status === 'connected'));
+      const troubleFirst = states.toSorted(
+        (a, b) => Number(a.status === 'connected') - Number(b.status === 'connected'),
+      );
       const lines = [
         ...troubleFirst.slice(0, SERVERS_IN_FULL).map((server) => describe(server, isSearching())),
         ...(states.length > SERVERS_IN_FULL ? [`and ${count(states.length - SERVERS_IN_FULL, 'more server')}`] : []),

@@ -43,9 +43,16 @@ export function glob(finding: Finding): Runnable {
       const { root, rest } = split(given);
       const matches = rest ? picomatch(rest, { dot: true }) : (): boolean => true;
       const depth = rest && !/\*\*|[{(]/.test(rest) ? [`--max-depth=${rest.split('/').length}`] : [];
-      const { text, note } = existsSync(root) ? await ripgrep(finding, ['--files', ...depth], root, signal) : { text: '', note: '' };
+      const { text, note } = existsSync(root)
+        ? await ripgrep(finding, ['--files', ...depth], root, signal)
+        : { text: '', note: '' };
       const paths = text.split('\0').filter((path) => path && matches(relative(root, path).replaceAll(sep, '/')));
-      return listing(finding, 'Glob', paths.map((path) => ({ path, rest: '' })), note);
+      return listing(
+        finding,
+        'Glob',
+        paths.map((path) => ({ path, rest: '' })),
+        note,
+      );
     },
   });
 }
@@ -63,19 +70,28 @@ export function grep(finding: Finding): Runnable {
     async run({ pattern, path, glob: only }, { signal }) {
       const args = ['--line-number', '--with-filename', `--regexp=${pattern}`, ...(only ? [`--glob=${only}`] : [])];
       const { text, note } = await ripgrep(finding, args, finding.workspace.resolve(path), signal);
-      const rows = [...text.matchAll(/^([^\0\n]+)\0([^\n]*)/gm)].map(([, file = '', line = '']) => ({ path: file, rest: `:${line.trimEnd()}` }));
+      const rows = [...text.matchAll(/^([^\0\n]+)\0([^\n]*)/gm)].map(([, file = '', line = '']) => ({
+        path: file,
+        rest: `:${line.trimEnd()}`,
+      }));
       return listing(finding, 'Grep', rows, note);
     },
   });
 }
 
-async function ripgrep({ workspace, processes }: Finding, args: string[], root: string, signal: AbortSignal): Promise<{ text: string; note: string }> {
+async function ripgrep(
+  { workspace, processes }: Finding,
+  args: string[],
+  root: string,
+  signal: AbortSignal,
+): Promise<{ text: string; note: string }> {
   const { rgPath } = await import('@vscode/ripgrep');
   const all = ['--no-config', '--null', '--hidden', ...args, '--glob=!.git', '--', root];
   const launch = { command: rgPath, args: all, env: { HOME: workspace.folders.userHome }, cwd: workspace.folders.cwd };
   const { stdout, output, code, stopped } = await runCommand(processes, launch, TIMEOUT_MS, signal);
   // Code 2 also stands for one unreadable folder among many.
-  if (code === 2 && stdout === '' && !/Permission denied|No files were searched/.test(output)) throw new Error(output.trim());
+  if (code === 2 && stdout === '' && !/Permission denied|No files were searched/.test(output))
+    throw new Error(output.trim());
   return { text: stdout, note: stopped ? `(The search was stopped: ${stopped}.)` : '' };
 }
 
@@ -85,7 +101,10 @@ function listing({ workspace, policy }: Finding, tool: string, rows: Row[], note
   const shown: string[] = [];
   for (const { path, rest } of rows.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path))) {
     if (!readable.has(path)) readable.set(path, !policy.restriction(tool, { kind: 'read', path })?.rule?.specifier);
-    if (readable.get(path)) shown.push((isInside(cwd, path) ? relative(cwd, path) : path) + cut(workspace.scrubber.text(rest), LONGEST_MATCH));
+    if (readable.get(path))
+      shown.push(
+        (isInside(cwd, path) ? relative(cwd, path) : path) + cut(workspace.scrubber.text(rest), LONGEST_MATCH),
+      );
     if (shown.length > MOST_ROWS) break;
   }
   const more = shown.length > MOST_ROWS ? `(There are more than these ${MOST_ROWS}. Narrow the search.)` : '';

@@ -26,11 +26,14 @@ export function read(workspace: Workspace): Runnable {
       if (!bytes) throw new Error(`There is no file ${path}.`);
       const picture = pictureOf(bytes);
       if (typeof picture === 'string') throw new Error(`${path} cannot be shown: ${picture}.`);
-      if (picture) return { parts: [{ type: 'binary', mediaType: picture.mediaType, data: picture.data }], isError: false };
+      if (picture)
+        return { parts: [{ type: 'binary', mediaType: picture.mediaType, data: picture.data }], isError: false };
 
       const text = workspace.scrubber.text(textOfFile(bytes, path)).replace(/^\uFEFF/, '');
       workspace.noteSeen(path, bytes);
-      return success(text === '' ? '(The file is empty.)' : numbered(text, Math.max(1, offset), limit, roomBytes - ROOM_FOR_NOTE));
+      return success(
+        text === '' ? '(The file is empty.)' : numbered(text, Math.max(1, offset), limit, roomBytes - ROOM_FOR_NOTE),
+      );
     },
   });
 }

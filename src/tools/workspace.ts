@@ -20,7 +20,10 @@ export class Workspace {
 
   /** The one path that is both judged and used. */
   resolve(path = '.'): string {
-    return resolve(this.folders.cwd, path.replace(/^~(?=$|[/\\])/, () => this.folders.userHome));
+    return resolve(
+      this.folders.cwd,
+      path.replace(/^~(?=$|[/\\])/, () => this.folders.userHome),
+    );
   }
 
   /** The bytes of a file, or `undefined` if there is none. */
@@ -29,7 +32,8 @@ export class Workspace {
     if (!stats) return undefined;
     if (stats.isDirectory()) throw new Error(`${path} is a folder. Glob lists what is in it.`);
     if (!stats.isFile()) throw new Error(`${path} is not a regular file.`);
-    if (stats.size > LIMITS.fileBytes) throw new Error(`${path} is over the limit of ${megabytes(LIMITS.fileBytes)}. Grep can search it.`);
+    if (stats.size > LIMITS.fileBytes)
+      throw new Error(`${path} is over the limit of ${megabytes(LIMITS.fileBytes)}. Grep can search it.`);
     return readFileSync(path);
   }
 

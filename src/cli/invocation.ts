@@ -1,0 +1,34 @@
+// What every command is handed.
+import type { Flags } from '../config/flags.ts';
+import { loadConfig, type Setup } from '../config/load.ts';
+import { UsageError } from '../core/errors.ts';
+
+export interface Options extends Flags {
+  print?: boolean;
+  outputFormat?: 'text' | 'json' | 'stream-json';
+  inputFormat?: 'text' | 'stream-json';
+  verbose?: boolean;
+  includePartialMessages?: boolean;
+  permissionPromptTool?: 'stdio';
+  continue?: boolean;
+  /** `true` asks for the picker. */
+  resume?: string | true;
+  json?: boolean;
+  catalog?: string;
+}
+
+export interface Invocation<Own = unknown> {
+  options: Options & Own;
+  signal: AbortSignal;
+}
+
+export function setUp(flags: Flags): Setup {
+  return loadConfig(flags, process.env, process.cwd());
+}
+
+/** The session to resume, where there is no picker. */
+export function resumeOf({ resume, continue: latest }: Options): string | true | undefined {
+  if (resume === true)
+    throw new UsageError('Outside the chat, --resume needs the id of a session. --continue takes the latest.');
+  return resume ?? (latest || undefined);
+}

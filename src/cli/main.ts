@@ -1,0 +1,28 @@
+// The entry point: runs one command, and turns whatever comes of it into one message and an exit code.
+import { CommanderError } from 'commander';
+import { messageOf, UsageError } from '../core/errors.ts';
+import { spreadLists } from './flags.ts';
+import { flush, warn } from './output.ts';
+import { buildProgram } from './program.ts';
+import { EXIT, type ExitCode, stopSignal } from './stopping.ts';
+
+async function main(signal: AbortSignal): Promise<ExitCode> {
+  let code: ExitCode = EXIT.done;
+  try {
+    const program = buildProgram(signal, (result) => {
+      code = result;
+    });
+    await program.parseAsync(spreadLists(process.argv.slice(2)), { from: 'user' });
+    return code;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    if (!signal.aborted) warn(messageOf(error));
+    return error instanceof UsageError ? EXIT.usage : EXIT.failed;
+  }
+}
+
+const signal = stopSignal();
+void main(signal).then(async (code) => {
+  await flush();
+  process.exit(signal.aborted ? signal.reason : code);
+});

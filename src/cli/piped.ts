@@ -1,0 +1,61 @@
+// One prompt in, one answer out.
+import { UsageError } from '../core/errors.ts';
+import { whyNoModel } from '../model/client.ts';
+import { Conversation } from '../sdk/conversation.ts';
+import type { SDKMessage } from '../sdk/message-types.ts';
+import { startUpWarnings } from '../sdk/warnings.ts';
+import { type Invocation, resumeOf, setUp } from './invocation.ts';
+import { print, printJson, warn } from './output.ts';
+import { readStdin } from './stdin.ts';
+import { EXIT, type ExitCode } from './stopping.ts';
+
+export async function runPiped(argument: string, { options, signal }: Invocation): Promise<ExitCode> {
+  const { outputFormat = 'text', verbose = false, includePartialMessages = false } = options;
+  if (options.permissionPromptTool) throw new UsageError('--permission-prompt-tool needs --input-format stream-json.');
+  const setup = setUp(options);
+  for (const warning of startUpWarnings(setup.config)) warn(warning);
+  const unusable = whyNoModel(setup.config.api);
+  if (unusable) throw new UsageError(unusable);
+
+  function onMessage(message: SDKMessage): void {
+    if (outputFormat === 'stream-json' || (outputFormat === 'json' && message.type === 'result')) printJson(message);
+    else if (message.type === 'result' && message.subtype === 'success') print(message.result.trimEnd());
+    for (const line of remarksOn(message, verbose && outputFormat !== 'stream-json')) warn(line);
+  }
+  const conversation = new Conversation(
+    setup,
+    { resume: resumeOf(options) },
+    { onMessage, onWarning: warn, partial: includePartialMessages },
+  );
+  signal.addEventListener('abort', () => conversation.interrupt());
+  try {
+    const text = [argument, await readStdin(argument.trim() !== '', signal)].filter((part) => part.trim()).join('\n\n');
+    if (signal.aborted) return EXIT.interrupted;
+    if (!text)
+      throw new UsageError('There is no prompt. Give one as an argument or on stdin: toolscout -p "your request"');
+    return (await conversation.send({ type: 'user', text })).is_error ? EXIT.failed : EXIT.done;
+  } finally {
+    await conversation.close();
+  }
+}
+
+/** What the user should know beside the answer. */
+function remarksOn(message: SDKMessage, verbose: boolean): string[] {
+  if (message.type === 'assistant' && verbose)
+    return message.message.content.flatMap((block) =>
+      block.type === 'tool_use' ? [`${block.name} ${JSON.stringify(block.input)}`] : [],
+    );
+  if (message.type === 'system' && message.subtype === 'compact_boundary') return ['The conversation was compacted.'];
+  if (message.type === 'system' && message.subtype === 'api_retry')
+    return [
+      `${message.error} (retry ${message.attempt} of ${message.max_retries} in ${(message.retry_delay_ms / 1000).toFixed(1)} s)`,
+    ];
+  if (message.type !== 'result') return [];
+  const refused = [...new Set(message.permission_denials.map(({ tool_name }) => tool_name))];
+  return [
+    ...(refused.length > 0
+      ? [`Not permitted: ${refused.join(', ')}. Unless a rule denies it, --allowedTools allows a tool.`]
+      : []),
+    ...(message.subtype === 'success' ? [] : message.errors),
+  ];
+}

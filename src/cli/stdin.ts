@@ -1,0 +1,39 @@
+// The part of a prompt that is piped in.
+import { once } from 'node:events';
+import { decode } from '../config/text-file.ts';
+import { UsageError } from '../core/errors.ts';
+import { LIMITS, megabytes } from '../core/limits.ts';
+import { unlessAborted, within } from '../core/waiting.ts';
+import { warn } from './output.ts';
+
+const SILENCE_MS = 3000;
+
+/** With `optional`, a stdin that stays open and says nothing is taken to be nobody's. */
+export async function readStdin(optional: boolean, signal: AbortSignal): Promise<string> {
+  const { stdin } = process;
+  if (stdin.isTTY) return '';
+  const spoke = once(stdin, 'readable');
+  if (optional && !(await unlessAborted(within(spoke, SILENCE_MS), signal))) {
+    if (!signal.aborted)
+      warn(
+        `Nothing came on stdin in ${SILENCE_MS / 1000} s, so the prompt is the argument alone. Add </dev/null to skip this wait.`,
+      );
+    stdin.destroy();
+    return '';
+  }
+  return decode((await unlessAborted(readAll(), signal)) ?? Buffer.alloc(0), 'The piped input');
+}
+
+async function readAll(): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin) {
+    bytes += chunk.length;
+    if (bytes > LIMITS.pipedInputBytes)
+      throw new UsageError(
+        `The piped input is over the limit of ${megabytes(LIMITS.pipedInputBytes)}. Save it to a file, and name that in the prompt.`,
+      );
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

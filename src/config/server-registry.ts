@@ -1,0 +1,69 @@
+// Adds and removes server entries: in the project's .mcp.json, which keeps its comments and layout, or in our settings.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeFileSync } from 'atomically';
+import { applyEdits, modify } from 'jsonc-parser';
+import { UsageError } from '../core/errors.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { SettingSource } from './flags.ts';
+import { JsonFile } from './json-file.ts';
+import type { Setup } from './load.ts';
+import { readServer } from './server-entry.ts';
+import { serverFingerprint } from './trust.ts';
+
+export class ServerRegistry {
+  readonly #setup: Setup;
+
+  constructor(setup: Setup) {
+    this.#setup = setup;
+  }
+
+  fileOf(scope: SettingSource): string {
+    return scope === 'project' ? join(this.#setup.config.folders.cwd, '.mcp.json') : this.#setup.store.path;
+  }
+
+  has(name: string, scope: SettingSource): boolean {
+    const { user, project } = this.#setup.store;
+    if (scope !== 'project') return Object.hasOwn((scope === 'user' ? user : project).mcpServers, name);
+    return JsonFile.find(this.fileOf(scope))?.at(['mcpServers', name]) !== undefined;
+  }
+
+  /** An entry that the user adds to the project is one that they trust. */
+  add(name: string, entry: JsonObject, scope: SettingSource): void {
+    if (this.has(name, scope))
+      throw new UsageError(
+        `${this.fileOf(scope)} already has a server ${name}. To replace it, first run: toolscout mcp remove ${name} --scope ${scope}`,
+      );
+    const file = new JsonFile('The new entry', JSON.stringify({ [name]: entry }));
+    const { endpoint } = readServer(
+      { name, scope, file, place: [name], disabled: false },
+      this.#setup.config.childEnv,
+      {},
+    ).server;
+    if (endpoint.type === 'invalid') throw new UsageError(endpoint.problem.replace(/^The new entry:1: /, ''));
+    this.#set(name, entry, scope);
+    if (scope === 'project')
+      this.#setup.store.update((_user, { trusted }) => trusted.push(serverFingerprint(name, entry)));
+  }
+
+  remove(name: string, scope: SettingSource): void {
+    this.#set(name, undefined, scope);
+  }
+
+  #set(name: string, entry: JsonObject | undefined, scope: SettingSource): void {
+    if (scope === 'project') {
+      const path = this.fileOf(scope);
+      const [, mark = '', text = ''] =
+        /^(\uFEFF?)(.*)$/s.exec(existsSync(path) ? readFileSync(path, 'utf8') : '{}\n') ?? [];
+      const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+      const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
+      writeFileSync(path, mark + applyEdits(text, modify(text, ['mcpServers', name], entry, { formattingOptions })));
+      return;
+    }
+    this.#setup.store.update((user, project) => {
+      const { mcpServers } = scope === 'user' ? user : project;
+      if (entry) mcpServers[name] = entry;
+      else delete mcpServers[name];
+    });
+  }
+}

@@ -1,0 +1,5 @@
+// How tools are ranked, beyond the default.
+
+export interface RankingConfig {
+  preload: boolean;
+}

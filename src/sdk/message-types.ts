@@ -1,0 +1,152 @@
+// The messages of query() and of `--output-format json|stream-json`, in the Agent SDK's shapes and under its names.
+// This is public, and imports nothing, so that a program needs no other package to type-check against it.
+
+export type PermissionMode = 'default' | 'acceptEdits' | 'plan' | 'auto' | 'dontAsk' | 'bypassPermissions';
+
+export type TextBlock = { type: 'text'; text: string };
+export type ImageBlock = { type: 'image'; source: { type: 'base64'; media_type: string; data: string } };
+export type AssistantBlock =
+  | TextBlock
+  | { type: 'thinking'; thinking: string; signature: string }
+  | { type: 'redacted_thinking'; data: string }
+  | { type: 'tool_use'; id: string; name: string; input: unknown };
+export type ToolResultBlock = {
+  type: 'tool_result';
+  tool_use_id: string;
+  content: (TextBlock | ImageBlock | { type: 'tool_reference'; tool_name: string })[];
+  is_error: boolean;
+};
+
+export interface Usage {
+  input_tokens: number;
+  output_tokens: number;
+  cache_creation_input_tokens: number;
+  cache_read_input_tokens: number;
+}
+
+export interface ModelUsage {
+  inputTokens: number;
+  outputTokens: number;
+  cacheCreationInputTokens: number;
+  cacheReadInputTokens: number;
+  costUSD: number;
+  contextWindow: number;
+}
+
+export interface McpServerStatus {
+  name: string;
+  status: 'connected' | 'failed' | 'needs-auth' | 'pending' | 'disabled';
+  error?: string | undefined;
+  tools?: { name: string; description?: string }[];
+}
+
+/** An event of the Messages API's stream, as it came. */
+export type StreamEvent =
+  | { type: 'message_start'; message: { id: string; model: string } }
+  | { type: 'content_block_start'; index: number; content_block: AssistantBlock }
+  | {
+      type: 'content_block_delta';
+      index: number;
+      delta:
+        | { type: 'text_delta'; text: string }
+        | { type: 'thinking_delta'; thinking: string }
+        | { type: 'signature_delta'; signature: string }
+        | { type: 'input_json_delta'; partial_json: string };
+    }
+  | { type: 'content_block_stop'; index: number }
+  | { type: 'message_delta'; delta: { stop_reason: string | null }; usage: Partial<Usage> }
+  | { type: 'message_stop' };
+
+export interface Stamp {
+  uuid: string;
+  session_id: string;
+}
+
+export interface SDKSystemMessage extends Stamp {
+  type: 'system';
+  subtype: 'init';
+  cwd: string;
+  model: string;
+  tools: string[];
+  mcp_servers: Pick<McpServerStatus, 'name' | 'status'>[];
+  permissionMode: PermissionMode;
+  slash_commands: string[];
+}
+
+export interface SDKCompactBoundaryMessage extends Stamp {
+  type: 'system';
+  subtype: 'compact_boundary';
+  compact_metadata: { trigger: 'auto' | 'manual'; pre_tokens: number };
+}
+
+export interface SDKAPIRetryMessage extends Stamp {
+  type: 'system';
+  subtype: 'api_retry';
+  attempt: number;
+  max_retries: number;
+  retry_delay_ms: number;
+  error_status: number | null;
+  error: string;
+}
+
+export interface SDKAssistantMessage extends Stamp {
+  type: 'assistant';
+  message: {
+    id: string;
+    type: 'message';
+    role: 'assistant';
+    model: string;
+    content: AssistantBlock[];
+    stop_reason: string | null;
+    stop_sequence: null;
+    usage: Usage;
+  };
+  parent_tool_use_id: string | null;
+}
+
+/** A prompt on its way in, or a call's result on its way out. */
+export interface SDKUserMessage extends Partial<Stamp> {
+  type: 'user';
+  message: { role: 'user'; content: string | (TextBlock | ImageBlock | ToolResultBlock)[] };
+  parent_tool_use_id?: string | null;
+}
+
+export interface SDKPartialAssistantMessage extends Stamp {
+  type: 'stream_event';
+  event: StreamEvent;
+  parent_tool_use_id: string | null;
+}
+
+export interface SDKPermissionDenial {
+  tool_name: string;
+  tool_use_id: string;
+  tool_input: Record<string, unknown>;
+}
+
+export interface ResultFigures extends Stamp {
+  type: 'result';
+  is_error: boolean;
+  num_turns: number;
+  duration_ms: number;
+  duration_api_ms: number;
+  stop_reason: string | null;
+  total_cost_usd: number;
+  usage: Usage;
+  modelUsage: Record<string, ModelUsage>;
+  permission_denials: SDKPermissionDenial[];
+}
+
+export type SDKResultMessage = ResultFigures &
+  (
+    | { subtype: 'success'; result: string }
+    | { subtype: 'error_max_turns' | 'error_during_execution'; errors: string[] }
+  );
+
+export type SDKMessage =
+  | SDKSystemMessage
+  | SDKCompactBoundaryMessage
+  | SDKAPIRetryMessage
+  | SDKAssistantMessage
+  | SDKUserMessage
+  | SDKPartialAssistantMessage
+  | SDKResultMessage;

@@ -1,0 +1,59 @@
+// The state of a session as the next request would find it.
+import type { Catalog } from '../catalog/catalog.ts';
+import { type Budget, budgetOf } from '../context/budget.ts';
+import type { Decision } from '../context/decision.ts';
+import { historyOf } from '../context/history.ts';
+import { plan, type Situation } from '../context/plan.ts';
+import type { PermissionMode } from '../core/config.ts';
+import { sum } from '../core/tokens.ts';
+import type { Definition, Tool } from '../core/tool.ts';
+import type { ModelProfile } from '../model/profile.ts';
+
+const FEW_TOOLS = 10;
+
+export interface Status {
+  decision: Decision;
+  profile: ModelProfile;
+  mode: PermissionMode;
+  budget: Budget;
+  catalog: Catalog;
+  pins: readonly string[];
+  /** By the names that the model calls. It may hold tools whose server is gone. */
+  loaded: ReadonlyMap<string, Definition>;
+  deferred: readonly Tool[];
+  /** The tokens that each request would take besides, with every definition in it. */
+  saved: number;
+  /** What stands in the way of a request, or else what might serve the user better. */
+  advice: string | undefined;
+}
+
+export function statusOf(situation: Situation, mode: PermissionMode): Status {
+  const { catalog, profile, pins, config } = situation;
+  const { decision, head, notices, problem } = plan(situation);
+  const entries = [...situation.entries, ...(head ? [head] : []), ...notices];
+  const { loaded } = historyOf(entries);
+  const budget = budgetOf(entries);
+  const deferred = catalog.tools.filter(({ definition }) => !loaded.has(definition.name));
+  const saved = Math.max(0, sum(deferred, ({ tokens }) => tokens) - budget.introductions);
+
+  const isKnown = catalog.servers.every(({ status }) => status !== 'pending');
+  const hasFew = isKnown && catalog.tools.length < FEW_TOOLS && config.search.setting.kind !== 'auto';
+  const suggestion = decision.delivery
+    ? hasFew && 'With so few tools, ENABLE_TOOL_SEARCH=auto would send them up front and save the search round trip.'
+    : !decision.forbidden &&
+      config.search.setting.kind !== 'auto' &&
+      !hasFew &&
+      '--portable turns search on with any endpoint and model.';
+  return {
+    decision,
+    profile,
+    mode,
+    budget,
+    catalog,
+    pins,
+    loaded,
+    deferred,
+    saved,
+    advice: problem ?? (suggestion || undefined),
+  };
+}

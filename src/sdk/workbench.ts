@@ -1,0 +1,108 @@
+// The servers and the rules, with no model: all that the subcommands and the gateway need, and what a session stands on.
+import { userGate } from '../agent/approvals.ts';
+import { admit } from '../agent/pipeline.ts';
+import type { Call } from '../agent/resolve.ts';
+import type { Found } from '../catalog/search.ts';
+import type { Setup } from '../config/load.ts';
+import type { Store } from '../config/store.ts';
+import type { Config } from '../core/config.ts';
+import { Processes } from '../core/processes.ts';
+import { Scrubber } from '../core/scrubber.ts';
+import type { ServerState } from '../core/server.ts';
+import { failure, type Outcome, type RunContext } from '../core/tool.ts';
+import type { Elicit } from '../mcp/host.ts';
+import { ServerPool } from '../mcp/pool.ts';
+import { Policy } from '../permissions/policy.ts';
+import { Finder } from './finder.ts';
+
+const decline: Elicit = async () => ({ action: 'decline' });
+
+export class Workbench {
+  readonly config: Config;
+  readonly store: Store;
+  readonly scrubber: Scrubber;
+  readonly policy: Policy;
+  readonly processes = new Processes();
+  readonly pool: ServerPool;
+  readonly finder: Finder;
+  readonly #reported = new Map<string, ServerState['status']>();
+  #warn: (text: string) => void = () => {};
+
+  /** Nothing runs until `pool.start()`. Without `elicit`, a server's questions are declined. */
+  constructor({ config, store }: Setup, elicit: Elicit = decline) {
+    this.config = config;
+    this.store = store;
+    this.scrubber = new Scrubber(config.secrets);
+    this.policy = new Policy(config.rules, config.folders);
+    const { scrubber, processes, policy } = this;
+    this.pool = new ServerPool({
+      config,
+      scrubber,
+      processes,
+      elicit,
+      isDenied: (tool) => policy.hiding(tool) !== undefined,
+    });
+    this.finder = new Finder(config, (text) => this.#warn(text));
+    this.pool.subscribe(() => this.#follow());
+  }
+
+  /** Searches the live servers, once they have had their time to connect. */
+  async find(query: string, limit: number, signal?: AbortSignal): Promise<Found> {
+    await this.pool.settle(signal);
+    return this.finder.search(this.pool.catalog, query, limit);
+  }
+
+  /** A call that the user makes, or with `unattended` one that their other client makes. */
+  async call(call: Call, context: RunContext, unattended = false): Promise<Outcome> {
+    const { pool, policy } = this;
+    const admission = await admit(
+      call,
+      { pool, policy, builtIns: [], tellsCause: true },
+      userGate(policy, unattended),
+      context.signal,
+    );
+    if (admission.kind === 'admitted') return admission.run(context);
+    if (admission.kind === 'refused')
+      return failure(`${admission.name} is not permitted, because ${admission.reason}.`);
+    const schema = admission.definition && `\nIts input schema: ${JSON.stringify(admission.definition.inputSchema)}`;
+    return failure(admission.problem + (schema ?? ''));
+  }
+
+  /** The choice is remembered for this folder. */
+  async setEnabled(server: string, enabled: boolean): Promise<void> {
+    const supervisor = this.pool.server(server);
+    this.store.update((_user, project) => {
+      project.disabledServers = [
+        ...project.disabledServers.filter((name) => name !== server),
+        ...(enabled ? [] : [server]),
+      ];
+    });
+    await (enabled ? supervisor.restart() : supervisor.disable());
+  }
+
+  /** Reports each trouble with a server as it happens, once however often it is tried again. */
+  onTrouble(report: (text: string) => void): void {
+    this.#warn = report;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.pool.close(), this.finder.close()]);
+    await this.processes.stopAll();
+  }
+
+  #follow(): void {
+    const { catalog } = this.pool;
+    void this.finder.prepare(catalog);
+    for (const server of catalog.servers) {
+      const text = this.#reported.get(server.name) === server.status ? undefined : troubleOf(server);
+      this.#reported.set(server.name, server.status);
+      if (text) this.#warn(text);
+    }
+  }
+}
+
+function troubleOf({ name, status, error }: ServerState): string | undefined {
+  if (status === 'failed') return `The server ${name} failed: ${error}`;
+  if (status === 'needs-auth') return `The server ${name} needs you to sign in: toolscout mcp login ${name}`;
+  return status === 'pending' && error ? `The server ${name} stopped, and is being restarted: ${error}` : undefined;
+}

@@ -1,0 +1,86 @@
+// Tools as the user reads them: listed, found, or one in full.
+import type { Catalog } from '../../catalog/catalog.ts';
+import type { Found } from '../../catalog/search.ts';
+import { isPinned } from '../../context/up-front.ts';
+import { compact, count, printable } from '../../core/text.ts';
+import { sum } from '../../core/tokens.ts';
+import type { Tool } from '../../core/tool.ts';
+import type { Status } from '../../sdk/status.ts';
+import { fit, pad, paint, widthOf } from '../style.ts';
+import { NO_SERVERS } from './status.ts';
+
+const STATE_WIDTH = 'deferred'.length;
+
+export function stateOf(tool: Tool, { pins, loaded }: Status): 'pinned' | 'loaded' | 'deferred' {
+  if (!loaded.has(tool.definition.name)) return 'deferred';
+  return isPinned(tool, pins) ? 'pinned' : 'loaded';
+}
+
+export function serverHeading(server: string, tools: readonly Tool[], status?: Status): string {
+  const loaded = status ? tools.filter((tool) => stateOf(tool, status) !== 'deferred').length : 0;
+  const figures = [
+    count(tools.length, 'tool'),
+    `~${compact(sum(tools, ({ tokens }) => tokens))} tokens`,
+    loaded > 0 && `${loaded} loaded`,
+  ];
+  return `${paint.bold(fit(server, 60))}  ${paint.dim(figures.filter(Boolean).join(' · '))}`;
+}
+
+/** One line, with the name in `nameWidth` columns. Without a session there is no state to show. */
+export function toolRow(tool: Tool, name: string, nameWidth: number, columns: number, status?: Status): string {
+  const state = status && stateOf(tool, status);
+  const colour = state === 'deferred' ? paint.dim : state === 'pinned' ? paint.magenta : paint.green;
+  const start = [
+    pad(fit(name, nameWidth), nameWidth),
+    state && colour(pad(state, STATE_WIDTH)),
+    paint.dim(pad(compact(tool.tokens), 4, 'left')),
+  ];
+  const line = start.filter(Boolean).join('  ');
+  return `${line}  ${paint.dim(fit(tool.searchText, columns - widthOf(line) - 2))}`.trimEnd();
+}
+
+export function nameWidthFor(names: readonly string[], columns: number): number {
+  return Math.min(
+    Math.max(12, columns - STATE_WIDTH - 10),
+    names.reduce((widest, name) => Math.max(widest, widthOf(name)), 0),
+  );
+}
+
+export function toolListing(catalog: Catalog, tools: readonly Tool[], columns: number, status?: Status): string {
+  const byServer = new Map<string, Tool[]>(tools.map(({ server }) => [server, []]));
+  for (const tool of tools) byServer.get(tool.server)?.push(tool);
+  const lines = [...byServer].flatMap(([server, own]) => {
+    const nameWidth = nameWidthFor(
+      own.map(({ tool }) => tool),
+      columns - 2,
+    );
+    return [
+      serverHeading(server, own, status),
+      ...own.map((tool) => `  ${toolRow(tool, tool.tool, nameWidth, columns - 2, status)}`),
+    ];
+  });
+  return lines.join('\n') || (catalog.servers.length === 0 ? NO_SERVERS : 'No tool matches.');
+}
+
+export function searchReport({ matches, misses, remark }: Found, columns: number): string {
+  const lines = matches.flatMap(({ tool, score, words }) => [
+    `${pad(score.toFixed(2), 6, 'left')}  ${paint.bold(fit(tool.fullName, 200))}  ${paint.cyan(fit(words.length > 0 ? `matched: ${words.join(', ')}` : '', 100))}`.trimEnd(),
+    `        ${paint.dim(fit(tool.searchText || '(no description)', columns - 8))}`,
+  ]);
+  return [...lines, ...misses.map(printable), ...(remark ? [paint.yellow(remark)] : [])].join('\n');
+}
+
+export function toolReport(tool: Tool, status: Status): string {
+  const { name, description, inputSchema } = tool.definition;
+  const notes = [
+    stateOf(tool, status),
+    `~${compact(tool.tokens)} tokens`,
+    name !== tool.fullName && `the model calls it ${name}`,
+  ];
+  return [
+    `${paint.bold(fit(tool.fullName, 600))}  ${paint.dim(notes.filter(Boolean).join(' · '))}`,
+    printable(description),
+    ...(tool.adaptations.length > 0 ? [paint.yellow(`Adapted for the API: ${tool.adaptations.join(', ')}.`)] : []),
+    paint.dim(printable(JSON.stringify(inputSchema, null, 2))),
+  ].join('\n');
+}

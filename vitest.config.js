@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    // These need a model on disk or a key, and have scripts of their own.
+    exclude: ['test/semantic/**', 'test/live/**'],
+    testTimeout: 90_000,
+    expect: { poll: { timeout: 20_000, interval: 25 }, requireAssertions: true },
+    maxWorkers: 3,
+  },
+});
