@@ -1,5 +1,10 @@
-import type { Invocation } from './invocation.ts';
-import type { ExitCode } from './stopping.ts';
-export async function runChat(_p: string, _i: Invocation): Promise<ExitCode> {
-  return 0;
+// The chat, and with it React, is loaded only from here.
+import { openChat } from '../ui/open.ts';
+import { type Invocation, resumeOf, setUp } from './invocation.ts';
+import { EXIT, type ExitCode } from './stopping.ts';
+
+export async function runChat(prompt: string, { options, signal }: Invocation): Promise<ExitCode> {
+  const pick = options.resume === true;
+  await openChat({ setUp: () => setUp(options), prompt, resume: pick ? undefined : resumeOf(options), pick, signal });
+  return EXIT.done;
 }

@@ -21,6 +21,14 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, '');
 }
 
+/** For text that the user must judge: what `printable` would remove, or what has no width, is written as its code. */
+export function spelledOut(text: string): string {
+  return text.replace(
+    /(?![\n\t\u200C\u200D])[\p{Cc}\p{Cf}]/gu,
+    (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`,
+  );
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
 }

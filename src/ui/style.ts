@@ -1,6 +1,7 @@
 // Colours and widths. Only the terminal's own sixteen colours are used, so they suit a light or a dark background.
 import { Chalk, supportsColor } from 'chalk';
 import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
 import { oneLine, printable } from '../core/text.ts';
 
 export const paint = new Chalk({ level: supportsColor && !process.env.NO_COLOR ? 1 : 0 });
@@ -47,4 +48,22 @@ export function table(rows: readonly (readonly string[])[], numeric: readonly nu
       .join('  ')
       .trimEnd(),
   );
+}
+
+/** Styled text in lines of at most `columns`. The first starts with `mark`, and the rest hang under it. */
+export function wrap(text: string, columns: number, mark = ''): string[] {
+  const [hang, room] = [' '.repeat(widthOf(mark)), Math.max(4, columns - widthOf(mark))];
+  const lines = text
+    .replaceAll('\t', '    ')
+    .split('\n')
+    .flatMap((line) => (widthOf(line) <= room ? [line] : breakLine(line, room)));
+  return lines.map((line, at) => (at === 0 ? mark : hang) + line);
+}
+
+/** The line keeps its own indentation, unless that leaves too little room. */
+function breakLine(line: string, room: number): string[] {
+  const depth = Math.min(line.length - line.trimStart().length, room >> 1);
+  return wrapAnsi(line, room - depth, { hard: true })
+    .split('\n')
+    .map((piece) => ' '.repeat(depth) + piece);
 }

@@ -1,0 +1,34 @@
+// The Ink tree. It holds no state: finished output goes once into Static, and the live area is drawn from the screen.
+import { Box, Static, Text, useCursor, useInput, usePaste } from 'ink';
+import { type ReactElement, useSyncExternalStore } from 'react';
+import { keysOf, pasted } from './input/keys.ts';
+import type { Screen } from './screen.ts';
+import type { View } from './view.ts';
+
+export function App({ screen }: { screen: Screen }): ReactElement {
+  const { printed, live } = useSyncExternalStore(screen.subscribe, screen.snapshot);
+  useInput((input, key) => {
+    for (const pressed of keysOf(input, key)) screen.press(pressed);
+  });
+  usePaste((text) => screen.press(pasted(text)));
+  return (
+    <>
+      <Static items={printed as string[]}>{(text, position) => <Text key={position}>{text || ' '}</Text>}</Static>
+      <Live view={live} />
+    </>
+  );
+}
+
+function Live({ view }: { view: View }): ReactElement {
+  useCursor().setCursorPosition(view.cursor);
+  return (
+    <Box flexDirection="column">
+      {view.lines.map((line, row) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a row is known by its position alone.
+        <Text key={row} wrap="truncate-end">
+          {line || ' '}
+        </Text>
+      ))}
+    </Box>
+  );
+}
