@@ -33,7 +33,7 @@ export async function runPiped(argument: string, { options, signal }: Invocation
     if (signal.aborted) return EXIT.interrupted;
     if (!text)
       throw new UsageError('There is no prompt. Give one as an argument or on stdin: toolscout -p "your request"');
-    return (await conversation.send({ type: 'user', text })).is_error ? EXIT.failed : EXIT.done;
+    return (await conversation.send(text)).is_error ? EXIT.failed : EXIT.done;
   } finally {
     await conversation.close();
   }

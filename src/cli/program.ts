@@ -1,5 +1,5 @@
 // The commands. Each is imported when it runs, so that none pays for another's code.
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { oneEditFrom } from '../catalog/words.ts';
 import { UsageError } from '../core/errors.ts';
 import { VERSION } from '../core/version.ts';
@@ -65,6 +65,15 @@ export function buildProgram(signal: AbortSignal, onDone: (code: ExitCode) => vo
       (await import('./commands/call.ts')).call(tool, json, invocation),
     ),
   );
+  command('serve', 'offer the whole catalog to another MCP client, as ToolSearch and CallTool')
+    .addOption(
+      new Option('--http [port]', 'serve Streamable HTTP on loopback, not stdio')
+        .preset('7411')
+        .argParser(wholeNumber(0, 65_535)),
+    )
+    .action(
+      act<{ http?: number }>(async (_words, invocation) => (await import('./commands/serve.ts')).serve(invocation)),
+    );
   addRankingCommands(offline, act);
   addMcpCommands(program.command('mcp').description('add, remove and list servers, and sign in to them'), act);
   return program;
@@ -81,6 +90,8 @@ async function converse(words: string[], invocation: Invocation, program: Comman
     );
 
   const prompt = words.join(' ');
+  if (options.inputFormat === 'stream-json')
+    return (await import('./control/run.ts')).runControlled(prompt, invocation);
   if (options.print || options.outputFormat || !process.stdin.isTTY || !process.stdout.isTTY)
     return (await import('./piped.ts')).runPiped(prompt, invocation);
   return (await import('./chat.ts')).runChat(prompt, invocation);

@@ -59,7 +59,7 @@ export class Store {
   update(change: (user: Stored, project: ProjectStored) => void): void {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     const conf = this.#open();
-    const value = conf.store;
+    const value = stored.parse(conf.store);
     const own = value.projects[this.#cwd] ?? project.parse({});
     change(value, own);
     conf.store = this.#value = { ...value, projects: { ...value.projects, [this.#cwd]: own } };

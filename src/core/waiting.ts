@@ -26,3 +26,7 @@ export async function within<T>(work: Promise<T>, ms: number): Promise<T | undef
   await waitAtMost(work, ms);
   return Promise.race([work, undefined]);
 }
+
+export function untilAborted(signal: AbortSignal): Promise<void> {
+  return waitAtMost(new Promise(() => {}), Number.POSITIVE_INFINITY, signal);
+}

@@ -3,8 +3,9 @@
 import type { AgentEvent, Ending } from '../agent/events.ts';
 import type { Setup } from '../config/load.ts';
 import { PERMISSION_MODES } from '../core/config.ts';
-import type { Prompt } from '../core/entry.ts';
-import { UsageError } from '../core/errors.ts';
+import { messageOf, UsageError } from '../core/errors.ts';
+import { DEFAULT_MODEL } from '../model/profile.ts';
+import { promptOf } from './incoming.ts';
 import type { McpServerStatus, SDKMessage, SDKResultMessage } from './message-types.ts';
 import { openSession, type Session, type SessionOptions } from './session.ts';
 import { TurnReport } from './turn-report.ts';
@@ -21,9 +22,9 @@ export class Conversation {
   readonly session: Session;
   readonly #listener: Listener;
   #onEvent: (event: AgentEvent) => void = () => {};
-  #turn = new AbortController();
+  /** The running turn, then those that wait. */
+  readonly #turns: AbortController[] = [];
   #queue: Promise<unknown> = Promise.resolve();
-  #closed = false;
 
   constructor(setup: Setup, options: SessionOptions, listener: Listener) {
     this.session = openSession(setup, options);
@@ -33,9 +34,11 @@ export class Conversation {
     );
   }
 
-  /** Runs a turn once those before it are over. */
-  send(prompt: Prompt): Promise<SDKResultMessage> {
-    const result = this.#queue.then(() => this.#run(prompt));
+  /** Runs a turn once those before it are over. `prompt` is text or a user message; anything else fails its turn. */
+  send(prompt: unknown): Promise<SDKResultMessage> {
+    const turn = new AbortController();
+    this.#turns.push(turn);
+    const result = this.#queue.then(() => this.#run(prompt, turn));
     this.#queue = result;
     return result;
   }
@@ -45,7 +48,18 @@ export class Conversation {
   }
 
   interrupt(): void {
-    this.#turn.abort();
+    this.#turns[0]?.abort();
+  }
+
+  setModel(model: string | undefined): void {
+    this.session.choose({ model: model ?? DEFAULT_MODEL });
+  }
+
+  /** For this conversation only. */
+  async setConnected(name: string, connected: boolean): Promise<void> {
+    const server = this.session.bench.pool.server(name);
+    await (connected ? server.restart() : server.disable());
+    if (server.state.error) throw new Error(`The server ${name} failed: ${server.state.error}`);
   }
 
   setPermissionMode(given: unknown): void {
@@ -55,7 +69,7 @@ export class Conversation {
   }
 
   async serverStatus(): Promise<McpServerStatus[]> {
-    await this.session.bench.pool.ready(this.#turn.signal);
+    await this.session.bench.pool.ready(new AbortController().signal);
     return this.session.bench.pool.catalog.servers.map(({ name, status, error, tools }) => ({
       name,
       status,
@@ -65,13 +79,12 @@ export class Conversation {
   }
 
   async close(): Promise<void> {
-    this.#closed = true;
-    this.interrupt();
+    for (const turn of this.#turns) turn.abort();
     await this.idle();
     await this.session.close();
   }
 
-  async #run(prompt: Prompt): Promise<SDKResultMessage> {
+  async #run(prompt: unknown, turn: AbortController): Promise<SDKResultMessage> {
     const report = new TurnReport(this.session);
     let begun = false;
     // The first message waits until there is a second, by when the servers have had their time to connect.
@@ -80,19 +93,21 @@ export class Conversation {
       begun = true;
       if (message) this.#listener.onMessage(message);
     };
-    this.#turn = new AbortController();
     this.#onEvent = (event) => {
       const message = event.type === 'stream' && !this.#listener.partial ? undefined : report.follow(event);
       if (message || event.type === 'request') send(message);
     };
-    const result = report.result(
-      this.#closed ? { kind: 'interrupted' } : await this.#answer(prompt, this.#turn.signal),
+    const ending = await this.#answer(prompt, turn.signal).catch(
+      (error: unknown): Ending => ({ kind: 'failed', message: messageOf(error) }),
     );
+    const result = report.result(ending);
+    this.#turns.shift();
     send(result);
     return result;
   }
 
-  async #answer(prompt: Prompt, signal: AbortSignal): Promise<Ending> {
+  async #answer(given: unknown, signal: AbortSignal): Promise<Ending> {
+    const prompt = promptOf(given);
     const focus = /^\/compact(?:\s+(.*))?$/s.exec(prompt.text.trim());
     if (!focus) return this.session.ask(prompt, signal);
     await this.session.bench.pool.ready(signal);

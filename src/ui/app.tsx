@@ -24,7 +24,6 @@ function Live({ view }: { view: View }): ReactElement {
   return (
     <Box flexDirection="column">
       {view.lines.map((line, row) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a row is known by its position alone.
         <Text key={row} wrap="truncate-end">
           {line || ' '}
         </Text>

@@ -1,7 +1,7 @@
 // A chat from its first screen to its last line.
 import type { Setup } from '../config/load.ts';
 import { VERSION } from '../core/version.ts';
-import { waitAtMost } from '../core/waiting.ts';
+import { untilAborted } from '../core/waiting.ts';
 import { whyNoModel } from '../model/client.ts';
 import type { SessionOptions } from '../sdk/session.ts';
 import { Chat } from './chat.ts';
@@ -43,7 +43,7 @@ export async function openChat({ setUp, prompt, resume, pick, signal }: Opening)
       if (pick) chat.start((context) => pickSession('', context));
       if (prompt) chat.submit(prompt);
       screen.draw();
-      await waitAtMost(new Promise(() => {}), Number.POSITIVE_INFINITY, AbortSignal.any([signal, chat.left]));
+      await untilAborted(AbortSignal.any([signal, chat.left]));
     } finally {
       await chat.close();
     }

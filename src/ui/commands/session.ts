@@ -82,7 +82,7 @@ export const SESSION_COMMANDS: SlashCommand[] = [
   },
   {
     name: 'permissions',
-    usage: '[mode|forget name]',
+    usage: '[mode]',
     summary: 'the mode, the rules and your approvals',
     immediate: true,
     run: permissions,

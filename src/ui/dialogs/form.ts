@@ -63,7 +63,7 @@ async function askField(
     const typed = await screen.ask(write(problem ? `${title}\n${paint.red(problem)}` : title, text), signal);
     if (typed === undefined) return undefined;
     if (typed === '' && !required) return {};
-    const value = valueOf(typed, field.type);
+    const value = parseValue(typed, field.type);
     const mistake =
       typed === ''
         ? 'This one is required.'
@@ -83,7 +83,7 @@ function optionsOf(field: unknown): Choice<string | boolean>[] {
   ];
 }
 
-function valueOf(typed: string, type: unknown): Value {
+function parseValue(typed: string, type: unknown): Value {
   if (type === 'array') return typed.split(',').map((item) => item.trim());
   return (type === 'number' || type === 'integer') && Number.isFinite(Number(typed)) ? Number(typed) : typed;
 }

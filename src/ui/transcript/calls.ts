@@ -31,7 +31,7 @@ export function finishedLines(call: ShownCall, result: Result, number: number, c
   const lines = text.split('\n').length;
   const summary = result.isError
     ? ''
-    : call.tool === 'Read' && lines > 1
+    : call.tool === 'Read' && /^\d/.test(text)
       ? count(lines, 'line')
       : result.diff
         ? changesIn(result.diff)
@@ -63,7 +63,7 @@ export function duration(ms: number): string {
 
 /** The name comes first, and the arguments and the outcome share what is left. */
 function line({ tool, input }: ShownCall, outcome: string, figures: string, columns: number): string {
-  const name = fit(tool, columns - widthOf(figures) - 2);
+  const name = fit(tool, columns - widthOf(figures) - 3);
   const room = columns - widthOf(name) - widthOf(figures) - 7;
   const main = tool.startsWith('mcp__')
     ? undefined

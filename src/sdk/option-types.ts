@@ -1,0 +1,92 @@
+// What a program gives to query(), in the Agent SDK's shapes and under its names. This is public.
+import type { McpServerStatus, PermissionMode, SDKMessage, SDKUserMessage } from './message-types.ts';
+
+/** An `McpServer` of the MCP SDK. */
+export interface McpServerInstance {
+  connect(transport: never): Promise<void>;
+}
+
+export interface McpSdkServerConfigWithInstance {
+  type: 'sdk';
+  name: string;
+  instance: McpServerInstance;
+  alwaysLoad?: boolean | undefined;
+}
+
+export type McpServerConfig =
+  | McpSdkServerConfigWithInstance
+  | ({ alwaysLoad?: boolean; timeout?: number } & (
+      | { type?: 'stdio'; command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
+      | { type: 'http' | 'sse'; url: string; headers?: Record<string, string>; headersHelper?: string }
+    ));
+
+export type PermissionResult =
+  | { behavior: 'allow'; updatedInput?: Record<string, unknown> }
+  | { behavior: 'deny'; message: string; interrupt?: boolean };
+
+export type CanUseTool = (
+  toolName: string,
+  input: Record<string, unknown>,
+  options: { signal: AbortSignal; toolUseID: string; decisionReason: string },
+) => Promise<PermissionResult>;
+
+export type SettingSource = 'user' | 'project' | 'local';
+
+export interface Options {
+  abortController?: AbortController;
+  additionalDirectories?: string[];
+  /** Accepted for the Agent SDK's sake. `permissionMode` alone decides. */
+  allowDangerouslySkipPermissions?: boolean;
+  /** These run unasked. It does not hide the others. */
+  allowedTools?: string[];
+  /** Asked about each call that the rules and the mode do not decide. Without it, those are refused. */
+  canUseTool?: CanUseTool;
+  continue?: boolean;
+  cwd?: string;
+  disallowedTools?: string[];
+  effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+  /** Laid over the process's environment. `undefined` unsets a variable. */
+  env?: Record<string, string | undefined>;
+  includePartialMessages?: boolean;
+  maxTurns?: number;
+  mcpServers?: Record<string, McpServerConfig>;
+  model?: string;
+  permissionMode?: PermissionMode;
+  /** A session's id. */
+  resume?: string;
+  /** A file, or the settings themselves. */
+  settings?: string | Record<string, unknown>;
+  /** Listing `project` trusts the project's files. */
+  settingSources?: SettingSource[];
+  /** Gets the warnings that would go to stderr. */
+  stderr?: (text: string) => void;
+  strictMcpConfig?: boolean;
+  /** The preset stands for toolscout's own text. */
+  systemPrompt?: string | { type: 'preset'; preset: 'claude_code'; append?: string };
+  /** The built-in tools to offer. */
+  tools?: string[] | { type: 'preset'; preset: 'claude_code' };
+
+  /** toolscout's own, as the flags of the same names. */
+  contextWindow?: number;
+  portable?: boolean;
+  preload?: boolean;
+  semantic?: boolean;
+  trustProject?: boolean;
+}
+
+export interface Query extends AsyncGenerator<SDKMessage, void> {
+  /** Ends the running turn. With streaming input, the next prompt goes on from there. */
+  interrupt(): Promise<void>;
+  setModel(model?: string): Promise<void>;
+  setPermissionMode(mode: PermissionMode): Promise<void>;
+  mcpServerStatus(): Promise<McpServerStatus[]>;
+  reconnectMcpServer(name: string): Promise<void>;
+  toggleMcpServer(name: string, enabled: boolean): Promise<void>;
+  /** Ends the query and stops its servers. */
+  close(): void;
+}
+
+export interface QueryParameters {
+  prompt: string | AsyncIterable<SDKUserMessage>;
+  options?: Options;
+}
