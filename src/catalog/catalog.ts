@@ -1,4 +1,5 @@
 // An immutable snapshot of every server and its tools. Whatever is derived from it is computed on first use.
+import { setImmediate as pause } from 'node:timers/promises';
 import Fuse from 'fuse.js';
 import type { ServerState } from '../core/server.ts';
 import { sum } from '../core/tokens.ts';
@@ -12,6 +13,7 @@ interface Derived {
   tokens: number;
   bySpelling?: Map<string, Tool>;
   byShortName?: Map<string, Tool[]>;
+  building?: Generator<void, Ranker>;
   ranker?: Ranker;
   fuzzy?: Fuse<Tool>;
 }
@@ -38,8 +40,13 @@ export class Catalog {
   }
 
   get ranker(): Ranker {
-    this.#derived.ranker ??= new Ranker(this.tools);
+    while (!this.#derived.ranker) this.#buildOn();
     return this.#derived.ranker;
+  }
+
+  /** Builds the ranker with pauses, so that a chat keeps taking keys meanwhile. */
+  async index(): Promise<void> {
+    while (!this.#derived.ranker) if (!this.#buildOn()) await pause();
   }
 
   server(name: string): ServerState | undefined {
@@ -87,6 +94,14 @@ export class Catalog {
       .replace(/\s+/g, '_')
       .slice(-32);
     return pattern ? this.#derived.fuzzy.search(pattern, { limit }).map(({ item }) => item) : [];
+  }
+
+  /** Takes one step in building the ranker, and says whether it was the last. */
+  #buildOn(): boolean {
+    this.#derived.building ??= Ranker.build(this.servers);
+    const step = this.#derived.building.next();
+    if (step.done) this.#derived.ranker = step.value;
+    return step.done === true;
   }
 }
 

@@ -6,20 +6,23 @@ import type { Tool } from '../core/tool.ts';
 export const FIELDS = [
   { name: 'name', weight: 2, b: 0.5 },
   { name: 'description', weight: 1, b: 0.3 },
-  { name: 'server', weight: 1, b: 0 },
+  { name: 'server', weight: 1.5, b: 0 },
   { name: 'parameter names', weight: 1, b: 0.5 },
-  { name: 'parameter text', weight: 0.3, b: 0.5 },
+  { name: 'parameter text', weight: 0.5, b: 0.5 },
 ] as const;
+
+/** The bits of the name, the description and the server: the fields that say what a tool is for. */
+export const MAIN_FIELDS = 0b111;
 
 /** Deeper properties describe data structures, not what the tool is for. */
 const DEEPEST_PARAMETER = 3;
 
 export function fieldsOf(tool: Tool): string[] {
   const names: string[] = [];
-  const texts: unknown[] = [];
+  const texts: string[] = [];
   function visit(schema: unknown, depth: number): void {
     if (!isObject(schema)) return;
-    if (schema.description) texts.push(schema.description);
+    if (typeof schema.description === 'string') texts.push(schema.description);
     if (Array.isArray(schema.enum)) texts.push(schema.enum.filter((value) => typeof value === 'string').join(' '));
     visit(schema.items, depth);
     for (const branches of [schema.anyOf, schema.oneOf, schema.allOf])

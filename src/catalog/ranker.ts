@@ -1,13 +1,19 @@
-// Ranks tools for a query in words: BM25F, then a bonus for tools whose name the query spells out.
+// Ranks tools for a query in words: BM25F, a bonus for names that the query spells out, then meaning if it is known.
+import type { ServerState } from '../core/server.ts';
+import { sum } from '../core/tokens.ts';
 import type { Tool } from '../core/tool.ts';
-import { type Postings, TermIndex } from './term-index.ts';
-import { oneEditFrom, termsOfWord, wordsOf } from './words.ts';
+import { MAIN_FIELDS } from './fields.ts';
+import { fuse, highest } from './fusion.ts';
+import { Names } from './name-fit.ts';
+import { type Ask, readQuery, TRUST } from './query.ts';
+import { TermIndex } from './term-index.ts';
+import { termsOf } from './words.ts';
 
+const K1 = 1.2;
 const RERANKED = 50;
-const NAME_BONUS = 0.6;
-const CORRECTED_WEIGHT = 0.6;
-/** Shorter words are one edit from too much. */
-const CORRECTABLE = /^[a-z]{4,24}$/i;
+/** A word of a server's instructions counts for each of its tools, as a faint mention would. */
+const INSTRUCTIONS_WEIGHT = 0.25;
+const LONGEST_INSTRUCTIONS = 20_000;
 
 export interface Match {
   tool: Tool;
@@ -16,86 +22,142 @@ export interface Match {
   words: string[];
 }
 
-interface QueryTerm {
-  term: string;
-  word: string;
-  weight: number;
-  postings: Postings;
+export interface Ranked extends Match {
+  /** From 0 to 1: how much of the tool's name the query has, and how much of the query the tool has. */
+  nameShare: number;
+  queryShare: number;
+  similarity: number | undefined;
+}
+
+/** The positions of one server's tools. */
+interface Span {
+  start: number;
+  end: number;
 }
 
 export class Ranker {
   readonly #tools: readonly Tool[];
   readonly #index: TermIndex;
+  readonly #instructed = new Map<string, Span[]>();
+  readonly #names = new Names((term) => this.#rarity(term));
 
-  constructor(tools: readonly Tool[]) {
+  private constructor(servers: readonly ServerState[], tools: readonly Tool[], index: TermIndex) {
     this.#tools = tools;
-    this.#index = new TermIndex(tools);
+    this.#index = index;
+    let start = 0;
+    for (const server of servers) {
+      const span = { start, end: start + server.tools.length };
+      for (const term of new Set(termsOf(server.instructions.slice(0, LONGEST_INSTRUCTIONS))))
+        if (!this.#instructed.get(term)?.push(span)) this.#instructed.set(term, [span]);
+      start = span.end;
+    }
+  }
+
+  static *build(servers: readonly ServerState[]): Generator<void, Ranker> {
+    const tools = servers.flatMap((server) => server.tools);
+    return new Ranker(servers, tools, yield* TermIndex.build(tools));
   }
 
   /** The best matches, best first. Each has every one of the `required` words. */
-  rank(query: string, required: readonly string[] = []): Match[] {
-    const terms = this.#read(query);
-    const scores = new Float64Array(this.#tools.length);
-    for (const { weight, postings } of terms)
-      for (const [at, position] of postings.tools.entries())
-        scores[position] = (scores[position] ?? 0) + weight * (postings.scores[at] ?? 0);
-
+  rank(query: string, required: readonly string[] = [], similarities?: Float32Array): Ranked[] {
+    const asks = readQuery(query, this.#index);
+    const scores = this.#score(asks);
     const requirements = required.map((word) => this.#requirement(word));
-    const candidates = this.#tools
-      .map((tool, position) => ({ tool, position, score: scores[position] ?? 0 }))
-      .filter(
-        ({ tool, position, score }) =>
-          (score > 0 || required.length > 0) && requirements.every((has) => has(tool, position)),
-      );
+    const isAllowed = (position: number): boolean => requirements.every((has) => has(position));
+    const byWords = highest(scores, RERANKED, (at) => (required.length > 0 || Boolean(scores[at])) && isAllowed(at));
+    const byMeaning = similarities ? highest(similarities, RERANKED, isAllowed) : [];
 
-    const asked = new Set(terms.map(({ term }) => term));
-    return candidates
-      .sort((a, b) => b.score - a.score)
-      .slice(0, RERANKED)
-      .map(({ tool, position, score }) => ({
-        tool,
-        score: score * (1 + NAME_BONUS * shareOfName(tool, asked)),
-        words: [...new Set(terms.filter(({ postings }) => postings.tools.includes(position)).map(({ word }) => word))],
-      }))
-      .sort((a, b) => b.score - a.score);
+    const fit = this.#names.fitTo(query, asks);
+    const having = asks.map((ask) => ({ ...ask, rarity: this.#rarityOf(ask), has: this.#matcher(ask) }));
+    const whole = sum(having, ({ rarity }) => rarity);
+    const ranked = [...new Set([...byWords, ...byMeaning])].flatMap((position): Ranked[] => {
+      const tool = this.#tools[position];
+      if (!tool) return [];
+      const { share, factor } = fit(tool);
+      const had = having.filter(({ has }) => has(position));
+      return [
+        {
+          tool,
+          score: (scores[position] ?? 0) * factor,
+          words: [...new Set(had.map(({ word }) => word))],
+          nameShare: share,
+          queryShare: sum(had, ({ rarity }) => rarity) / (whole || 1),
+          similarity: similarities?.[position],
+        },
+      ];
+    });
+    return (similarities ? fuse(ranked, required.length > 0) : ranked).sort((a, b) => b.score - a.score);
   }
 
-  #read(query: string): QueryTerm[] {
-    const terms = new Map<string, QueryTerm>();
-    for (const word of wordsOf(query)) {
-      const own = termsOfWord(word);
-      const unknown = own.length === 1 && !own.some((term) => this.#index.postings(term));
-      const [found, weight] = unknown ? [this.#correct(word), CORRECTED_WEIGHT] : [own, 1];
-      for (const term of found) {
-        const postings = this.#index.postings(term);
-        // A word given n times weighs the root of n.
-        if (postings)
-          terms.set(term, { term, word, postings, weight: Math.hypot(terms.get(term)?.weight ?? 0, weight) });
+  #score(asks: readonly Ask[]): Float32Array {
+    const scores = new Float32Array(this.#tools.length);
+    const credited = new Float32Array(this.#tools.length);
+    const credit = (position: number, score: number): void => {
+      const gain = score - (credited[position] ?? 0);
+      if (gain <= 0) return;
+      credited[position] = score;
+      scores[position] = (scores[position] ?? 0) + gain;
+    };
+    // Where most words are strange, a guess or a word deep in a schema is chance, and no reason to load a tool.
+    const isStrange = sum(asks, (ask) => this.#familiarity(ask)) < asks.length / 2;
+
+    for (const ask of asks) {
+      credited.fill(0);
+      for (const { term, trust } of ask.readings) {
+        if (isStrange && trust < TRUST.loose) continue;
+        // A rare synonym of a common word is no better evidence than the word.
+        const weight = ask.weight * trust * Math.min(this.#rarityOf(ask), this.#rarity(term));
+        const { tools, frequencies, fields } = this.#index.postings(term);
+        for (let at = 0; at < tools.length; at++) {
+          if (isStrange && !((fields[at] ?? 0) & MAIN_FIELDS)) continue;
+          const frequency = frequencies[at] ?? 0;
+          credit(tools[at] ?? 0, (weight * frequency * (K1 + 1)) / (frequency + K1));
+        }
+        for (const { start, end } of isStrange ? [] : (this.#instructed.get(term) ?? []))
+          for (let position = start; position < end; position++) credit(position, weight * INSTRUCTIONS_WEIGHT);
       }
     }
-    return [...terms.values()];
+    return scores;
   }
 
-  /** The commonest indexed term that is one edit from `word`, if there is one. */
-  #correct(word: string): string[] {
-    if (!CORRECTABLE.test(word)) return [];
-    const frequency = (term: string): number => this.#index.postings(term)?.tools.length ?? 0;
-    const known = [...oneEditFrom(word.toLowerCase())].flatMap(termsOfWord).filter(frequency);
-    return known.sort((a, b) => frequency(b) - frequency(a)).slice(0, 1);
+  /** The trust of the best reading that the catalog has at all. */
+  #familiarity({ readings }: Ask): number {
+    const known = readings.filter(({ term }) => this.#index.count(term) > 0 || this.#instructed.has(term));
+    return Math.max(0, ...known.map(({ trust }) => trust));
   }
 
-  #requirement(word: string): (tool: Tool, position: number) => boolean {
-    const having = wordsOf(word)
-      .flatMap(termsOfWord)
-      .map((term) => new Set(this.#index.postings(term)?.tools));
+  #rarity(term: string): number {
+    const having = this.#index.count(term);
+    return Math.log(1 + (this.#tools.length - having + 0.5) / (having + 0.5));
+  }
+
+  #rarityOf({ readings }: Ask): number {
+    return this.#rarity((readings.find(({ term }) => this.#index.count(term) > 0) ?? readings[0])?.term ?? '');
+  }
+
+  #matcher({ readings }: Ask): (position: number) => boolean {
+    const having = readings.map(({ term }) => this.#index.postings(term).tools);
+    const spans = readings.flatMap(({ term }) => this.#instructed.get(term) ?? []);
+    return (position) =>
+      having.some((tools) => contains(tools, position)) ||
+      spans.some(({ start, end }) => start <= position && position < end);
+  }
+
+  #requirement(word: string): (position: number) => boolean {
+    const having = termsOf(word).map((term) => this.#index.postings(term).tools);
     const lower = word.toLowerCase();
-    return (tool, position) =>
-      (having.length > 0 && having.every((tools) => tools.has(position))) ||
-      tool.fullName.toLowerCase().includes(lower);
+    return (position) =>
+      (having.length > 0 && having.every((tools) => contains(tools, position))) ||
+      (this.#tools[position]?.fullName.toLowerCase().includes(lower) ?? false);
   }
 }
 
-function shareOfName(tool: Tool, asked: ReadonlySet<string>): number {
-  const terms = [...new Set(wordsOf(tool.tool).flatMap(termsOfWord))];
-  return terms.filter((term) => asked.has(term)).length / (terms.length || 1);
+function contains(ascending: Uint32Array, value: number): boolean {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((ascending[middle] ?? 0) < value) low = middle + 1;
+    else high = middle;
+  }
+  return ascending[low] === value;
 }

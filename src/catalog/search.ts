@@ -8,6 +8,7 @@ export const DEFAULT_RESULTS = 5;
 export const MOST_RESULTS = 20;
 /** Of a query in words. A list of names may be longer. */
 const LONGEST_QUERY = 4000;
+const SELECTION = /^\s*select:/i;
 
 export interface Found {
   matches: Match[];
@@ -17,13 +18,18 @@ export interface Found {
   remark?: string;
 }
 
-export function search(catalog: Catalog, query: string, limit = DEFAULT_RESULTS): Found {
-  const selection = /^\s*select:(.*)$/is.exec(query)?.[1];
-  if (selection !== undefined) return select(catalog, selection);
+/** The words of `query` that are ranked by. A selection has none. */
+export function wordingOf(query: string): string {
+  return SELECTION.test(query) ? '' : head(query, LONGEST_QUERY).trim();
+}
 
-  const text = head(query, LONGEST_QUERY).trim();
+/** `similarities` has, for each tool of the catalog, how near it is to the query in meaning. */
+export function search(catalog: Catalog, query: string, limit = DEFAULT_RESULTS, similarities?: Float32Array): Found {
+  if (SELECTION.test(query)) return select(catalog, query.replace(SELECTION, ''));
+
+  const text = wordingOf(query);
   const required = [...text.matchAll(/(?:^|\s)\+([^\s,]+)/g)].map(([, word = '']) => word);
-  const ranked = catalog.ranker.rank(text, required);
+  const ranked = catalog.ranker.rank(text, required, similarities);
   const exact = namedIn(catalog, text, ranked);
   const rest = ranked.filter(({ tool }) => !exact.includes(tool));
   // An exact name outranks any score, and the scores shown should say so.

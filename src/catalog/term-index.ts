@@ -1,63 +1,99 @@
-// The inverted index: for each term, the tools that have it and their BM25F scores for it.
-import { sum } from '../core/tokens.ts';
+// The inverted index: for each term, the tools that have it, in which fields, and how strongly by BM25F.
 import type { Tool } from '../core/tool.ts';
-import { FIELDS, fieldsOf } from './fields.ts';
-import { termsOfWord, wordsOf } from './words.ts';
+import { FIELDS } from './fields.ts';
+import { TermReader } from './term-reader.ts';
 
-const K1 = 1.2;
+const TOOLS_IN_A_STEP = 200;
+/** Fewer letters begin too many words. */
+const SHORTEST_BEGINNING = 4;
 
 export interface Postings {
   /** Positions in the list of tools, ascending. */
-  readonly tools: number[];
-  readonly scores: number[];
+  readonly tools: Uint32Array;
+  /** Weighted frequencies, before saturation. */
+  readonly frequencies: Float32Array;
+  /** A bit for each of `FIELDS`. */
+  readonly fields: Uint8Array;
 }
 
 export class TermIndex {
-  readonly #terms = new Map<string, Postings>();
-  /** Each distinct word is split and stemmed once, which is most of what makes building quick. */
-  readonly #words = new Map<string, Postings[]>();
+  readonly #ids: ReadonlyMap<string, number>;
+  /** Where each term's postings begin in `#all`. */
+  readonly #starts: Uint32Array;
+  readonly #all: Postings;
+  readonly #byBeginning = new Map<string, string[]>();
 
-  constructor(tools: readonly Tool[]) {
-    const documents = tools.map((tool) => fieldsOf(tool).map((text) => this.#analyse(text)));
-    const averages = FIELDS.map((_, field) => sum(documents, (fields) => fields[field]?.length ?? 0) / tools.length);
-
-    for (const [position, fields] of documents.entries())
-      for (const [field, { weight, b }] of FIELDS.entries()) {
-        const terms = fields[field] ?? [];
-        const frequency = weight / (1 - b + (b * terms.length) / (averages[field] || 1));
-        for (const { tools: having, scores } of terms) {
-          const last = having.length - 1;
-          if (having[last] === position) scores[last] = (scores[last] ?? 0) + frequency;
-          else scores[having.push(position) - 1] = frequency;
-        }
-      }
-
-    for (const { scores } of this.#terms.values()) {
-      const rarity = Math.log(1 + (tools.length - scores.length + 0.5) / (scores.length + 0.5));
-      for (const [at, frequency] of scores.entries()) scores[at] = (rarity * frequency * (K1 + 1)) / (frequency + K1);
+  private constructor(ids: ReadonlyMap<string, number>, starts: Uint32Array, all: Postings) {
+    this.#ids = ids;
+    this.#starts = starts;
+    this.#all = all;
+    for (const term of ids.keys()) {
+      if (term.length <= SHORTEST_BEGINNING) continue;
+      const beginning = term.slice(0, SHORTEST_BEGINNING);
+      if (!this.#byBeginning.get(beginning)?.push(term)) this.#byBeginning.set(beginning, [term]);
     }
   }
 
-  postings(term: string): Postings | undefined {
-    return this.#terms.get(term);
-  }
-
-  #analyse(text: string): Postings[] {
-    const found: Postings[] = [];
-    for (const word of wordsOf(text)) {
-      let terms = this.#words.get(word);
-      if (!terms) {
-        terms = termsOfWord(word).map((term) => this.#ensure(term));
-        this.#words.set(word, terms);
-      }
-      for (const postings of terms) found.push(postings);
+  /** Pauses after each short step, so that the caller can let other work in. */
+  static *build(tools: readonly Tool[]): Generator<void, TermIndex> {
+    const reader = new TermReader();
+    for (const [position, tool] of tools.entries()) {
+      reader.read(tool);
+      if (position % TOOLS_IN_A_STEP === TOOLS_IN_A_STEP - 1) yield;
     }
-    return found;
+    const starts = new Uint32Array(reader.ids.size + 1);
+    for (const [id, having] of reader.having.entries()) starts[id + 1] = (starts[id] ?? 0) + having;
+    return new TermIndex(reader.ids, starts, invert(reader, starts, tools.length));
   }
 
-  #ensure(term: string): Postings {
-    const postings = this.#terms.get(term) ?? { tools: [], scores: [] };
-    this.#terms.set(term, postings);
-    return postings;
+  terms(): Iterable<string> {
+    return this.#ids.keys();
   }
+
+  /** The longer terms that begin with `start`. */
+  completions(start: string): string[] {
+    const alike = this.#byBeginning.get(start.slice(0, SHORTEST_BEGINNING)) ?? [];
+    return alike.filter((term) => term !== start && term.startsWith(start));
+  }
+
+  /** How many tools have `term`. */
+  count(term: string): number {
+    const id = this.#ids.get(term);
+    return id === undefined ? 0 : (this.#starts[id + 1] ?? 0) - (this.#starts[id] ?? 0);
+  }
+
+  postings(term: string): Postings {
+    const start = this.#starts[this.#ids.get(term) ?? 0] ?? 0;
+    const end = start + this.count(term);
+    const { tools, frequencies, fields } = this.#all;
+    return {
+      tools: tools.subarray(start, end),
+      frequencies: frequencies.subarray(start, end),
+      fields: fields.subarray(start, end),
+    };
+  }
+}
+
+function invert({ terms, ends, lengths }: TermReader, starts: Uint32Array, toolCount: number): Postings {
+  const averages = FIELDS.map(() => 0);
+  for (const [place, length] of lengths.entries())
+    averages[place % FIELDS.length] = (averages[place % FIELDS.length] ?? 0) + length / toolCount;
+
+  const size = starts.at(-1) ?? 0;
+  const all = { tools: new Uint32Array(size), frequencies: new Float32Array(size), fields: new Uint8Array(size) };
+  const filled = starts.slice();
+  let [place, next] = [0, 0];
+  for (let position = 0; position < toolCount; position++)
+    for (const [field, { weight, b }] of FIELDS.entries()) {
+      const frequency = weight / (1 - b + (b * (lengths[place] ?? 0)) / (averages[field] || 1));
+      for (const end = ends[place++] ?? 0; next < end; next++) {
+        const id = terms[next] ?? 0;
+        let at = (filled[id] ?? 0) - 1;
+        if (at < (starts[id] ?? 0) || all.tools[at] !== position) filled[id] = ++at + 1;
+        all.tools[at] = position;
+        all.frequencies[at] = (all.frequencies[at] ?? 0) + frequency;
+        all.fields[at] = (all.fields[at] ?? 0) | (1 << field);
+      }
+    }
+  return all;
 }

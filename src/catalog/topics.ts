@@ -1,6 +1,6 @@
 // What a server is about, in a few words, for when its tools' names are too many to list.
 import type { Tool } from '../core/tool.ts';
-import { termsOfWord, wordsOf } from './words.ts';
+import { termsOf, termsOfWord, wordsOf } from './words.ts';
 
 /** Nearly every server gets, lists and creates; the nouns tell them apart. */
 const VERBS = new Set(
@@ -10,7 +10,7 @@ const VERBS = new Set(
 const MOST_TOPICS = 8;
 
 export function topicsOf(server: string, tools: readonly Tool[]): string[] {
-  const own = wordsOf(server).flatMap(termsOfWord);
+  const own = termsOf(server);
   const words = new Map<string, number>();
   for (const tool of tools)
     for (const word of wordsOf(tool.tool.replace(/([a-z\d])([A-Z])/g, '$1 $2').toLowerCase()))

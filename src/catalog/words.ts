@@ -9,10 +9,18 @@ const STOP_WORDS = new Set(
   ),
 );
 
-/** Letters that Arabic and Persian keyboards write differently. Marks are gone by the time this applies. */
-const LETTER_VARIANTS: Record<string, string> = { ى: 'ي', ی: 'ي', ک: 'ك', ة: 'ه', ۀ: 'ه', ـ: '' };
-const UNSPACED = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー]+)/u;
+/** Letters that keyboards write differently, and that are not a plain letter with a mark. */
+const LETTER_VARIANTS = new Map(
+  'ى:ي ی:ي ک:ك ة:ه ە:ه ـ: ß:ss æ:ae Æ:Ae œ:oe Œ:Oe ø:o Ø:O ł:l Ł:L đ:d Đ:D ı:i'
+    .split(' ')
+    .map((pair) => [pair.charAt(0), pair.slice(2)]),
+);
+const VARIANT = new RegExp(`[${[...LETTER_VARIANTS.keys()].join('')}]`, 'g');
+const UNSPACED =
+  /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]+)/u;
 const CAMEL_BOUNDARY = /(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+/** What the stemmer would leave on: the plural of "URLs", and the Arabic article. */
+const AFFIX = /(?<=[A-Z]{2})s$|^[وب]?ال(?=...)/;
 
 /** Runs of letters and digits, without accents. Case is kept, since it marks the parts of a name. */
 export function wordsOf(text: string): string[] {
@@ -20,21 +28,39 @@ export function wordsOf(text: string): string[] {
   const folded = text
     .normalize('NFKD')
     .replace(/[\u0300-\u036F\u064B-\u065F\u0670]/g, '')
-    .replace(/[ىیکةۀـ]/g, (letter) => LETTER_VARIANTS[letter] ?? letter)
+    .replace(VARIANT, (letter) => LETTER_VARIANTS.get(letter) ?? letter)
     .normalize('NFC');
-  return folded.match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
+  return folded.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
+}
+
+/** The words of a name, whether it is in camelCase or has separators. */
+export function partsOf(name: string): string[] {
+  return (name.match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).flatMap((word) => word.split(CAMEL_BOUNDARY));
+}
+
+export function termsOf(text: string): string[] {
+  return wordsOf(text).flatMap(termsOfWord);
 }
 
 /** The terms of one word: the stems of its parts, and of the whole if it has two, as "GitHub" does. */
 export function termsOfWord(word: string): string[] {
+  if (/^[A-Z]?[a-z]+$/.test(word)) return stems([word]);
   return word.split(UNSPACED).flatMap((run, index) => {
     if (index % 2 === 1) return bigrams(run);
     const parts = run.split(CAMEL_BOUNDARY);
-    return (parts.length === 2 ? [...parts, run] : parts)
-      .map((part) => part.toLowerCase())
-      .filter((part) => part !== '' && !STOP_WORDS.has(part))
-      .map(stem);
+    return stems((parts.length === 2 ? [...parts, run] : parts).map((part) => part.replace(AFFIX, '')));
   });
+}
+
+export function isUnspaced(term: string): boolean {
+  return UNSPACED.test(term);
+}
+
+function stems(words: readonly string[]): string[] {
+  return words
+    .map((word) => word.toLowerCase())
+    .filter((word) => word !== '' && !STOP_WORDS.has(word))
+    .map(stem);
 }
 
 function bigrams(run: string): string[] {
