@@ -8,9 +8,12 @@ export class Finder {
   constructor(_config: Config, _warn: (text: string) => void) {}
 
   /** Begins whatever a search of `catalog` will need. With `wait`, resolves only when all of it is ready. */
-  async prepare(_catalog: Catalog, _wait?: AbortSignal): Promise<void> {}
+  async prepare(catalog: Catalog, wait?: AbortSignal): Promise<void> {
+    if (wait) await catalog.index();
+  }
 
   async search(catalog: Catalog, query: string, limit: number): Promise<Found> {
+    await catalog.index();
     return search(catalog, query, limit);
   }
 
