@@ -1,9 +1,10 @@
 // The environment variables that toolscout reads, once settings files have been laid over them.
 import type { ApiConfig, Environment, McpConfig, SearchConfig, SearchSetting } from '../core/config.ts';
 import { UsageError } from '../core/errors.ts';
+import type { Proxies } from '../core/proxies.ts';
+import { readApi } from './platform.ts';
 import type { Settings } from './settings.ts';
 
-const ANTHROPIC_URL = 'https://api.anthropic.com';
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export class Variables {
@@ -20,43 +21,66 @@ export class Variables {
     return this.all[name]?.trim() || undefined;
   }
 
+  number(name: string, least = 1): number | undefined {
+    const value = this.text(name);
+    if (value === undefined) return undefined;
+    if (/^\d+$/.test(value) && Number(value) >= least) return Math.min(Number(value), LONGEST_TIMER_MS);
+    this.#ignore(name, `a whole number, ${least} or more`);
+    return undefined;
+  }
+
+  isOn(name: string): boolean {
+    return !/^(|0|false|no|off)$/i.test(this.text(name) ?? '');
+  }
+
+  /** The variable, and the file that set it if one did. */
+  named(name: string): string {
+    const layer = this.#layerOf(name);
+    return layer ? `${name} in ${layer.source}` : name;
+  }
+
   search(): Omit<SearchConfig, 'portable'> {
     const setting = this.#searchSetting();
     const managed = this.#layerOf('ENABLE_TOOL_SEARCH')?.scope === 'managed';
     return {
       setting,
       managedOn: managed && (setting.kind === 'true' || setting.kind === 'auto'),
-      betasDisabled: this.#isOn('CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS'),
+      betasDisabled: this.isOn('CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS'),
     };
   }
 
   api(): ApiConfig {
-    const baseUrl = this.text('ANTHROPIC_BASE_URL') ?? ANTHROPIC_URL;
-    if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl))
-      throw new UsageError(`${this.#named('ANTHROPIC_BASE_URL')} must be an address, such as ${ANTHROPIC_URL}.`);
-    const { host } = new URL(baseUrl);
-    const [apiKey, authToken] = [this.#key('ANTHROPIC_API_KEY'), this.#key('ANTHROPIC_AUTH_TOKEN')];
-    const clouds = ['foundry', 'bedrock', 'vertex'] as const;
-    return {
-      provider: clouds.find((cloud) => this.#isOn(`CLAUDE_CODE_USE_${cloud.toUpperCase()}`)) ?? 'anthropic',
-      baseUrl,
-      thirdPartyHost: host === new URL(ANTHROPIC_URL).host ? undefined : host,
-      credential: authToken ? { authToken } : apiKey ? { apiKey } : undefined,
-      maxRetries: this.#number('CLAUDE_CODE_MAX_RETRIES', 0) ?? 5,
+    return readApi(this);
+  }
+
+  proxies(): Proxies {
+    // Either case will do. A settings file comes first, and then lower case, as in curl.
+    const spelled = (name: string): string =>
+      !this.#layerOf(name) && this.text(name.toLowerCase()) ? name.toLowerCase() : name;
+    const address = (name: string): string | undefined => {
+      const url = this.text(name)?.replace(/^(?![a-z\d]+:\/\/)/i, 'http://');
+      if (url === undefined || URL.canParse(url)) return url;
+      throw new UsageError(`${this.named(name)} must be an address, such as http://proxy.example.com:3128.`);
     };
+    const exempt =
+      this.text(spelled('NO_PROXY'))
+        ?.toLowerCase()
+        .match(/[^\s,]+/g) ?? [];
+    return { http: address(spelled('HTTP_PROXY')), https: address(spelled('HTTPS_PROXY')), exempt };
   }
 
   mcp(): Omit<McpConfig, 'servers'> {
     return {
-      descriptionLength: this.#number('CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH') ?? 2048,
-      startTimeoutMs: this.#number('MCP_TIMEOUT') ?? 30_000,
-      callTimeoutMs: this.#number('MCP_TOOL_TIMEOUT') ?? 600_000,
-      alwaysLoadWaitMs: this.#number('MCP_CONNECT_TIMEOUT_MS', 0) ?? 5000,
-      resultTokens: this.#number('MAX_MCP_OUTPUT_TOKENS'),
-      cache: this.#isOn('MCP_DISCOVERY_CACHE')
+      descriptionLength: this.number('CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH') ?? 2048,
+      startTimeoutMs: this.number('MCP_TIMEOUT') ?? 30_000,
+      callTimeoutMs: this.number('MCP_TOOL_TIMEOUT') ?? 600_000,
+      alwaysLoadWaitMs: this.number('MCP_CONNECT_TIMEOUT_MS', 0) ?? 5000,
+      resultTokens: this.number('MAX_MCP_OUTPUT_TOKENS'),
+      proxies: this.proxies(),
+      cache: this.isOn('MCP_DISCOVERY_CACHE')
         ? {
-            refreshAfterMs: 1000 * (this.#number('MCP_DISCOVERY_CACHE_TTL_S', 0) ?? 900),
-            validMs: 1000 * (this.#number('MCP_DISCOVERY_CACHE_MAX_STALE_S', 0) ?? 14_400),
+            refreshAfterMs: 1000 * (this.number('MCP_DISCOVERY_CACHE_TTL_S', 0) ?? 900),
+            validMs: 1000 * (this.number('MCP_DISCOVERY_CACHE_MAX_STALE_S', 0) ?? 14_400),
           }
         : undefined,
     };
@@ -75,35 +99,11 @@ export class Variables {
     return { kind: 'unset' };
   }
 
-  #key(name: string): string | undefined {
-    const key = this.text(name);
-    if (key && /[^\x20-\x7E]/.test(key))
-      throw new UsageError(`${this.#named(name)} has a line break or a character that no key has. Copy it again.`);
-    return key;
-  }
-
-  #number(name: string, least = 1): number | undefined {
-    const value = this.text(name);
-    if (value === undefined) return undefined;
-    if (/^\d+$/.test(value) && Number(value) >= least) return Math.min(Number(value), LONGEST_TIMER_MS);
-    this.#ignore(name, `a whole number, ${least} or more`);
-    return undefined;
-  }
-
-  #isOn(name: string): boolean {
-    return !/^(|0|false|no|off)$/i.test(this.text(name) ?? '');
-  }
-
   #ignore(name: string, form: string): void {
-    this.warnings.push(`${this.#named(name)} is ${JSON.stringify(this.all[name])}, which is ignored. Use ${form}.`);
+    this.warnings.push(`${this.named(name)} is ${JSON.stringify(this.all[name])}, which is ignored. Use ${form}.`);
   }
 
   #layerOf(name: string): Settings | undefined {
     return this.#layers.findLast((layer) => name in layer.env);
-  }
-
-  #named(name: string): string {
-    const layer = this.#layerOf(name);
-    return layer ? `${name} in ${layer.source}` : name;
   }
 }

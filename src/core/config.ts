@@ -1,4 +1,5 @@
 // The one validated value that flags, the environment and files become.
+import type { Proxies } from './proxies.ts';
 import type { RankingConfig } from './ranking-config.ts';
 import type { ServerConfig } from './server.ts';
 
@@ -36,14 +37,41 @@ export interface SearchConfig {
   portable: boolean;
 }
 
-export interface ApiConfig {
-  provider: 'anthropic' | 'bedrock' | 'vertex' | 'foundry';
-  baseUrl: string;
-  /** The host of `baseUrl`, unless it is Anthropic's own. */
-  thirdPartyHost: string | undefined;
-  credential: { apiKey: string } | { authToken: string } | undefined;
-  maxRetries: number;
+export interface AwsAccount {
+  region: string;
+  /** Without them, AWS's own chain of credentials decides, from the profile and the files. */
+  keys: { accessKeyId: string; secretAccessKey: string; sessionToken?: string | undefined } | undefined;
+  profile: string | undefined;
+  credentialsFile: string | undefined;
+  configFile: string | undefined;
 }
+
+export type Platform =
+  | { provider: 'anthropic'; baseUrl: string }
+  | { provider: 'bedrock' | 'mantle'; baseUrl: string; aws: AwsAccount }
+  | { provider: 'foundry'; baseUrl: string | undefined }
+  | {
+      provider: 'vertex';
+      /** Without one, the region decides. */
+      baseUrl: string | undefined;
+      region: string;
+      project: string | undefined;
+      keyFile: string | undefined;
+    };
+
+export type ApiConfig = Platform & {
+  /** The host of ANTHROPIC_BASE_URL, if that is in use and is not Anthropic's own. */
+  thirdPartyHost: string | undefined;
+  /** A gateway signs the requests to the cloud. */
+  skipAuth: boolean;
+  credential: { kind: 'key' | 'bearer'; value: string; variable: string } | undefined;
+  /** ANTHROPIC_CUSTOM_HEADERS, with names in lower case. */
+  headers: Record<string, string>;
+  proxies: Proxies;
+  /** Those in the headers, the addresses and a cloud's keys. */
+  secrets: string[];
+  maxRetries: number;
+};
 
 export interface McpConfig {
   servers: ServerConfig[];
@@ -53,6 +81,7 @@ export interface McpConfig {
   /** How long the first request waits for `alwaysLoad` servers. */
   alwaysLoadWaitMs: number;
   resultTokens: number | undefined;
+  proxies: Proxies;
   /** Present if the discovery cache is on. */
   cache: { refreshAfterMs: number; validMs: number } | undefined;
 }

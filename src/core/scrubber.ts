@@ -2,22 +2,31 @@
 import { isObject } from './json.ts';
 
 export const REDACTED = '[redacted]';
+/** Anything shorter is a placeholder, and would be found in every text. */
+const SHORTEST = 4;
 
 export class Scrubber {
-  readonly #secrets: string[];
-  readonly #pattern: RegExp | undefined;
+  readonly #secrets = new Set<string>();
+  #pattern: RegExp | undefined;
 
   constructor(secrets: readonly string[]) {
-    this.#secrets = [...secrets];
+    this.add(secrets);
+  }
+
+  /** Learns secrets that arrive as the program runs, such as tokens. Earlier ones are never forgotten. */
+  add(secrets: readonly (string | null | undefined)[]): void {
+    const known = this.#secrets.size;
+    for (const secret of secrets) if (secret && secret.length >= SHORTEST) this.#secrets.add(secret);
+    if (this.#secrets.size === known) return;
     // A secret also travels inside JSON strings and URLs.
-    const forms = secrets.flatMap((secret) => [
+    const forms = [...this.#secrets].flatMap((secret) => [
       secret,
       JSON.stringify(secret).slice(1, -1),
       encodeURIComponent(secret.toWellFormed()),
     ]);
     const longestFirst = [...new Set(forms)].sort((a, b) => b.length - a.length);
     const escaped = longestFirst.map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    this.#pattern = escaped.length > 0 ? new RegExp(escaped.join('|'), 'g') : undefined;
+    this.#pattern = new RegExp(escaped.join('|'), 'g');
   }
 
   /** A stricter scrubber, which also removes `secrets`. */

@@ -1,5 +1,6 @@
 // Opens the way to a server, whatever its type.
 import type { Transport } from '@modelcontextprotocol/client';
+import { createFetch } from '../core/fetch.ts';
 import type { ServerConfig } from '../core/server.ts';
 import type { Channel, Host } from './host.ts';
 import { RemoteChannel } from './remote-channel.ts';
@@ -14,7 +15,7 @@ export function openChannel({ endpoint }: ServerConfig, host: Host): Channel {
     case 'sdk':
       return inProcess(endpoint.open);
     default:
-      return new RemoteChannel(endpoint, fetch);
+      return new RemoteChannel(endpoint, createFetch(host.config.mcp.proxies));
   }
 }
 

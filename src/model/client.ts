@@ -1,13 +1,16 @@
 // Streams one reply from the Messages API, and retries what is worth retrying.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Anthropic } from '@anthropic-ai/sdk';
 import type { MessageCreateParamsBase, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import type { ApiConfig } from '../core/config.ts';
 import type { Scrubber } from '../core/scrubber.ts';
+import { unlessAborted } from '../core/waiting.ts';
 import { classify, type Failure } from './failure.ts';
+import { headersOn, modelIdOn, whyNoModel } from './platforms.ts';
 import { type Received, ReplyBuilder } from './reply.ts';
+import { loadSdk, type Sdk } from './sdks.ts';
 
-const PROXY_SEARCH_BETA = 'advanced-tool-use-2025-11-20';
+export { whyNoModel };
+
 const FIRST_DELAY_MS = 500;
 const LONGEST_DELAY_MS = 60_000;
 
@@ -28,17 +31,10 @@ export interface Listening {
   onRetry(retry: Retry): void;
 }
 
-/** Why no request can be made, if so. */
-export function whyNoModel({ provider, credential }: ApiConfig): string | undefined {
-  if (provider !== 'anthropic')
-    return `CLAUDE_CODE_USE_${provider.toUpperCase()} is set, but toolscout can only call the Messages API directly or through ANTHROPIC_BASE_URL.`;
-  return credential ? undefined : 'There is no API key. Set ANTHROPIC_API_KEY; keys are made at platform.claude.com.';
-}
-
 export class ModelClient {
   readonly #api: ApiConfig;
   readonly #scrubber: Scrubber;
-  #sdk: Anthropic | undefined;
+  #sdk: Promise<Sdk> | undefined;
 
   constructor(api: ApiConfig, scrubber: Scrubber) {
     this.#api = api;
@@ -48,10 +44,11 @@ export class ModelClient {
   async ask(request: Request, listening: Listening): Promise<Answer> {
     const { signal } = listening;
     for (let attempt = 1; !signal.aborted; attempt++) {
-      const answer = await this.#stream(request, listening);
-      if (signal.aborted) break;
+      // A cloud's search for credentials does not heed the signal.
+      const answer = await unlessAborted(this.#stream(request, listening), signal);
+      if (!answer) break;
       if ('reply' in answer) return answer;
-      const failure = { ...answer.failure, message: this.#scrubber.text(answer.failure.message) };
+      const { failure } = answer;
       const maxRetries = this.#retriesFor(failure);
       const backOff = Math.min(FIRST_DELAY_MS * 2 ** (attempt - 1), LONGEST_DELAY_MS / 2) * (1 - Math.random() / 4);
       const delayMs = Math.round((failure.kind === 'transient' ? failure.retryAfterMs : undefined) ?? backOff);
@@ -72,21 +69,22 @@ export class ModelClient {
   }
 
   async #stream(request: Request, { signal, onEvent }: Listening): Promise<Answer> {
-    const { baseUrl, credential, thirdPartyHost } = this.#api;
     const unusable = whyNoModel(this.#api);
     if (unusable) return { failure: { kind: 'fatal', message: unusable } };
-    this.#sdk ??= new Anthropic({ baseURL: baseUrl, ...credential, maxRetries: 0, logLevel: 'off' });
+    this.#sdk ??= loadSdk(this.#api, this.#scrubber);
+    const { messages } = await this.#sdk;
 
-    const searchesNatively = request.tools?.some((tool) => 'defer_loading' in tool);
-    const headers = searchesNatively && thirdPartyHost ? { 'anthropic-beta': PROXY_SEARCH_BETA } : {};
+    const model = modelIdOn(this.#api, request.model);
+    const headers = headersOn(this.#api, model, request.tools?.some((tool) => 'defer_loading' in tool) ?? false);
     const builder = new ReplyBuilder(request.model);
     try {
-      for await (const event of await this.#sdk.messages.create({ ...request, stream: true }, { signal, headers })) {
+      for await (const event of await messages.create({ ...request, model, stream: true }, { signal, headers })) {
+        if (signal.aborted) break;
         builder.add(event);
         onEvent(event);
       }
     } catch (error) {
-      return { failure: classify(error, this.#api, request.model) };
+      return { failure: classify(error, this.#api, model, this.#scrubber) };
     }
     return builder.finish() ?? { failure: { kind: 'transient', message: 'The reply broke off before its end.' } };
   }

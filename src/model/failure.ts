@@ -1,8 +1,10 @@
 // Sorts what went wrong with a request by what can be done about it.
-import { APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import { APIConnectionError, APIError } from '@anthropic-ai/sdk/error';
 import type { ApiConfig } from '../core/config.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
+import type { Scrubber } from '../core/scrubber.ts';
 import { cut, oneLine } from '../core/text.ts';
+import { PLATFORMS } from './platforms.ts';
 
 /** `message` is for the user, and says what to do where that is known. */
 export type Failure = { message: string; status?: number | undefined } & (
@@ -15,19 +17,33 @@ export type Failure = { message: string; status?: number | undefined } & (
 const TOO_LONG =
   /prompt is too long|input is too long|context (length|window|size|limit)|too many (input )?tokens|request_json_values_limit/i;
 const NO_ROUTE = /^(ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN)$|CERT|SSL/;
-const LASTING_STREAM_ERROR = /^(invalid_request|authentication|permission|not_found|billing)_error$/;
+const LASTING_STREAM_ERROR =
+  /^(invalid_request|authentication|permission|not_found|billing)_error$|^(validation|accessDenied)Exception$/;
+/** How the clouds' SDKs say that they found no way to sign a request. */
+const NO_CREDENTIALS = /^Failed to (resolve AWS|acquire Google OAuth) credentials/;
 
-export function classify(error: unknown, api: ApiConfig, model: string): Failure {
-  const { origin } = new URL(api.baseUrl);
+/** A request that was not sent, because the platform would refuse its size. */
+export class TooLarge extends Error {}
+
+/** `scrubber` goes before any cut, which could leave part of a secret. */
+export function classify(error: unknown, api: ApiConfig, model: string, scrubber: Scrubber): Failure {
+  const { name, urlVariable } = PLATFORMS[api.provider];
+  const origin = api.baseUrl ? new URL(api.baseUrl).origin : name;
+  const quote = (text: string): string => cut(oneLine(scrubber.text(text)), 600);
   if (error instanceof APIConnectionError) {
-    const advice = api.thirdPartyHost ? 'Check ANTHROPIC_BASE_URL, and that the endpoint runs' : 'Check your network';
-    const message = `Cannot reach ${origin} (${messageOf(error.cause ?? error)}). ${advice}.`;
+    const cause = quote(messageOf(error.cause ?? error));
+    if (error.cause instanceof TooLarge) return { kind: 'too-long', message: cause };
+    if (NO_CREDENTIALS.test(error.message))
+      return { kind: 'fatal', message: `Cannot get credentials for ${name} (${cause}). ${keyAdvice(api, origin)}` };
+    const advice = api.thirdPartyHost ? `Check ${urlVariable}, and that the endpoint runs` : 'Check your network';
+    const message = `Cannot reach ${origin} (${cause}). ${advice}.`;
     return { kind: NO_ROUTE.test(codeOf(error) ?? '') ? 'unreachable' : 'transient', message };
   }
-  if (!(error instanceof APIError)) return { kind: 'transient', message: `The reply broke off: ${messageOf(error)}` };
+  if (!(error instanceof APIError))
+    return { kind: 'transient', message: `The reply broke off: ${quote(messageOf(error))}` };
 
   const status: number | undefined = error.status;
-  const said = cut(oneLine(error.apiMessage ?? error.message.replace(/^\d+ /, '')), 600);
+  const said = quote(error.apiMessage ?? error.message.replace(/^\d+ /, ''));
   const message = `The API answered${status ? ` ${status}` : ''}: ${said}`;
   const advise = (advice: string): Failure => ({
     kind: 'fatal',
@@ -35,11 +51,10 @@ export function classify(error: unknown, api: ApiConfig, model: string): Failure
     message: `${message.replace(/\.$/, '')}. ${advice}`,
   });
   if (isTransient(error)) return { kind: 'transient', status, message, retryAfterMs: retryAfter(error.headers) };
-  if (status === 401 || status === 403) {
-    const variable = api.credential && 'authToken' in api.credential ? 'ANTHROPIC_AUTH_TOKEN' : 'ANTHROPIC_API_KEY';
-    return advise(`Check that ${variable} holds a key that is valid for ${origin}.`);
-  }
-  if (status === 404)
+  if (status === 401 || status === 403) return advise(keyAdvice(api, origin));
+  const location = error.headers?.get('location');
+  if (location) return advise(`It redirects to ${quote(location)}. If you trust that, correct ${urlVariable}.`);
+  if (status === 404 || /model identifier is invalid/.test(said))
     return advise(`Check the model "${model}" (--model)${api.thirdPartyHost ? ' and ANTHROPIC_BASE_URL' : ''}.`);
 
   const index =
@@ -56,6 +71,15 @@ export function classify(error: unknown, api: ApiConfig, model: string): Failure
     status,
     message,
   };
+}
+
+function keyAdvice({ provider, credential, skipAuth }: ApiConfig, origin: string): string {
+  if (credential) return `Check that ${credential.variable} holds a key that is valid for ${origin}.`;
+  if (skipAuth || provider === 'anthropic' || provider === 'foundry')
+    return `Check that ANTHROPIC_AUTH_TOKEN or ANTHROPIC_CUSTOM_HEADERS holds what ${origin} asks for.`;
+  return provider === 'vertex'
+    ? 'Check GOOGLE_APPLICATION_CREDENTIALS, or run: gcloud auth application-default login'
+    : 'Check AWS_PROFILE, the AWS keys or AWS_BEARER_TOKEN_BEDROCK, and that they may use this model.';
 }
 
 function isTransient({ status, headers, type }: APIError): boolean {

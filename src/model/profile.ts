@@ -44,6 +44,11 @@ export function profileOf(name: string, windowOverride?: number): ModelProfile {
   };
 }
 
+/** Such as 4.5, if the id is a Claude model's. */
+export function versionOf(id: string): number | undefined {
+  return parseClaudeId(id.toLowerCase())?.version;
+}
+
 /** The family comes first since Claude 4, and last before it. A date after the version is no minor version. */
 function parseClaudeId(id: string): { family: string; version: number } | undefined {
   const version = String.raw`(?<major>\d)(?:[-.](?<minor>\d))?(?!\d)`;

@@ -32,7 +32,7 @@ export class Workbench {
   constructor({ config, store }: Setup, elicit: Elicit = decline) {
     this.config = config;
     this.store = store;
-    this.scrubber = new Scrubber(config.secrets);
+    this.scrubber = new Scrubber([...config.secrets, ...config.api.secrets]);
     this.policy = new Policy(config.rules, config.folders);
     const { scrubber, processes, policy } = this;
     this.pool = new ServerPool({

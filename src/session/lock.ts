@@ -1,61 +1,10 @@
-// One writer for each log. A process announces itself with a file, then looks for others; so of two that race, at
-// least one sees the other. The file of a process that has died is simply removed: there is nothing to wait out.
-import { randomUUID } from 'node:crypto';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { join } from 'node:path';
-import { writeFileSync } from 'atomically';
-import { z } from 'zod';
-import { codeOf, UsageError } from '../core/errors.ts';
-
-const holderSchema = z.object({ version: z.literal(1), pid: z.number(), host: z.string(), started: z.string() });
-type Holder = z.infer<typeof holderSchema>;
+// One writer for each log.
+import { UsageError } from '../core/errors.ts';
+import { tryLock } from '../core/lock.ts';
 
 /** Locks `folder`, and returns the function that unlocks it. */
 export function lock(folder: string): () => void {
-  const own = join(folder, `${randomUUID()}.lock`);
-  const self: Holder = { version: 1, pid: process.pid, host: hostname(), started: startOf(process.pid) };
-  writeFileSync(own, JSON.stringify(self), { mode: 0o600, fsync: false });
-  const release = (): void => rmSync(own, { force: true });
-
-  for (const path of readdirSync(folder).map((name) => join(folder, name))) {
-    if (path === own || !path.endsWith('.lock')) continue;
-    const holder = readHolder(path);
-    if (holder && isAlive(holder)) {
-      release();
-      const where = holder.host === self.host ? '' : ` on ${holder.host}. If that has ended, delete ${path}`;
-      throw new UsageError(`That session is in use by another toolscout, process ${holder.pid}${where}.`);
-    }
-    rmSync(path, { force: true });
-  }
-  return release;
-}
-
-function readHolder(path: string): Holder | undefined {
-  try {
-    return holderSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
-  } catch {
-    return undefined; // Just released, or left empty by a power cut.
-  }
-}
-
-function isAlive({ pid, host, started }: Holder): boolean {
-  if (host !== hostname()) return true;
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    if (codeOf(error) !== 'EPERM') return false;
-  }
-  return startOf(pid) === started;
-}
-
-/** When a running process began, where /proc tells: this sees through reused ids and unreaped processes. */
-function startOf(pid: number): string {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return state === 'Z' ? 'ended' : (fields[18] ?? '');
-  } catch {
-    return '';
-  }
+  const attempt = tryLock(folder);
+  if ('heldBy' in attempt) throw new UsageError(`That session is in use by ${attempt.heldBy}.`);
+  return attempt.release;
 }
