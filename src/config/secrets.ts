@@ -21,7 +21,8 @@ export function isModelCredential(variable: string): boolean {
 /** Every value in an endpoint that could be a secret, with the name that it goes by. */
 export function valuesOf(endpoint: Endpoint): NamedValue[] {
   if (endpoint.type === 'invalid' || endpoint.type === 'sdk') return [];
-  if (endpoint.type !== 'stdio') return [...Object.entries(endpoint.headers), ['', endpoint.url]];
+  if (endpoint.type !== 'stdio')
+    return [...Object.entries(endpoint.headers), ['', endpoint.url], ['secret', endpoint.oauth?.clientSecret ?? '']];
   const args = endpoint.args.map((arg, index): NamedValue => {
     const [, name, value] = /^(-{0,2}[\w-]+)(?:=|: )(.+)$/s.exec(arg) ?? [];
     const flag = endpoint.args[index - 1] ?? '';

@@ -2,14 +2,30 @@
 import { z } from 'zod';
 import type { Environment } from '../core/config.ts';
 import { UsageError } from '../core/errors.ts';
+import { HEADER_FORM, isHeader } from '../core/headers.ts';
 import type { Endpoint, ServerConfig } from '../core/server.ts';
 import type { Flags } from './flags.ts';
 import { type NamedValue, privateValuesOf, secretsAmong, valuesOf } from './secrets.ts';
 import type { ServerSource } from './server-sources.ts';
-import { onOff, scalar, text, variables } from './shapes.ts';
+import { OBJECT, onOff, scalar, text, texts, variables } from './shapes.ts';
 
 const TYPES = ['stdio', 'http', 'streamable-http', 'sse', 'sdk'] as const;
 const MILLISECONDS = { error: 'must be a number of milliseconds, such as 60000' };
+const PORT = { error: 'must be a port, from 1 to 65535' };
+const ADDRESS = 'must be an address that starts with http:// or https://';
+
+const oauthSchema = z.object(
+  {
+    clientId: text.optional(),
+    clientSecret: text.optional(),
+    callbackPort: z.int(PORT).min(1, PORT).max(65_535, PORT).optional(),
+    scopes: z
+      .union([text, texts.transform((scopes) => scopes.join(' '))], { error: 'must be a string, such as "read write"' })
+      .optional(),
+    authServerMetadataUrl: z.url({ protocol: /^https?$/, error: ADDRESS }).optional(),
+  },
+  OBJECT,
+);
 
 const schema = z.object(
   {
@@ -20,6 +36,8 @@ const schema = z.object(
     cwd: text.optional(),
     url: text.optional(),
     headers: variables.default({}),
+    headersHelper: text.optional(),
+    oauth: oauthSchema.optional(),
     timeout: z.number(MILLISECONDS).positive(MILLISECONDS).optional(),
     alwaysLoad: onOff.optional(),
     disabled: onOff.default(false),
@@ -55,7 +73,9 @@ export function readServer(source: ServerSource, env: Environment, flags: Flags)
     const mistake = (key: string, problem: string): UsageError =>
       new UsageError(file.describe([...place, key], problem));
     const open = entry.type === 'sdk' && source.scope === 'flag' ? flags.openInProcess : undefined;
-    const endpoint: Endpoint = open ? { type: 'sdk', open: () => open(name) } : endpointOf(entry, expand, mistake);
+    const endpoint: Endpoint = open
+      ? { type: 'sdk', open: () => open(name) }
+      : endpointOf(entry, source, expand, mistake);
     const values = [...valuesOf(endpoint), ...used];
     const server: ServerConfig = {
       name,
@@ -77,6 +97,7 @@ export function readServer(source: ServerSource, env: Environment, flags: Flags)
 
 function endpointOf(
   entry: z.infer<typeof schema>,
+  { scope }: ServerSource,
   expand: (value: string) => string,
   mistake: (key: string, problem: string) => UsageError,
 ): Endpoint {
@@ -91,14 +112,19 @@ function endpointOf(
     return { type: 'stdio', command: expand(command), args: args.map(expand), env: expandAll(env), cwd };
   }
   const url = expand(entry.url ?? '').trim();
-  if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
-    throw mistake('url', 'must be an address that starts with http:// or https://');
+  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) throw mistake('url', ADDRESS);
   const headers = expandAll(entry.headers);
   for (const [key, value] of Object.entries(headers))
-    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(key) || /[^\t\x20-\x7E\x80-\xFF]/.test(value.trim()))
-      throw mistake(
-        'headers',
-        `cannot send ${JSON.stringify(key)}: a header is a plain name and one line of Latin text`,
-      );
-  return { type: entry.type === 'sse' ? 'sse' : 'http', url, headers };
+    if (!isHeader(key, value)) throw mistake('headers', `cannot send ${JSON.stringify(key)}: ${HEADER_FORM}`);
+  const { headersHelper: command, oauth } = entry;
+  const [clientId, clientSecret] = [oauth?.clientId, oauth?.clientSecret].map((value) =>
+    value ? expand(value) : undefined,
+  );
+  return {
+    type: entry.type === 'sse' ? 'sse' : 'http',
+    url,
+    headers,
+    ...(command && { headersHelper: { command, fromProject: scope === 'project' } }),
+    ...(oauth && { oauth: { ...oauth, clientId, clientSecret } }),
+  };
 }

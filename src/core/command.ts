@@ -5,6 +5,7 @@ import { waitAtMost } from './waiting.ts';
 
 export interface Finished {
   stdout: string;
+  stderr: string;
   /** Both streams, in the order in which they arrived. */
   output: string;
   code: number | null;
@@ -19,7 +20,7 @@ export async function runCommand(
   signal: AbortSignal,
 ): Promise<Finished> {
   const child = processes.start(launch);
-  const finished: Finished = { stdout: '', output: '', code: null, stopped: undefined };
+  const finished: Finished = { stdout: '', stderr: '', output: '', code: null, stopped: undefined };
   const stop = (reason: string): Promise<void> => {
     finished.stopped ??= reason;
     return child.stop();
@@ -29,7 +30,7 @@ export async function runCommand(
     stream.setEncoding('utf8').on('data', (text: string) => {
       if (finished.output.length > LIMITS.commandOutputBytes) return;
       finished.output += text;
-      if (stream === child.process.stdout) finished.stdout += text;
+      finished[stream === child.process.stdout ? 'stdout' : 'stderr'] += text;
       if (finished.output.length > LIMITS.commandOutputBytes)
         void stop(`it printed over ${megabytes(LIMITS.commandOutputBytes)}`);
     });

@@ -1,5 +1,6 @@
 // A small `fetch` on node:http. Node's own ignores proxies, cuts any wait at 300 s, and is slow to start.
 // This one sets no time limit, and follows no redirect, which could take credentials to another host.
+import { setMaxListeners } from 'node:events';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
@@ -66,12 +67,19 @@ async function outgoingOf({ method = 'GET', headers, body, signal }: RequestInit
   };
 }
 
-async function send(url: URL, { body, ...options }: Outgoing): Promise<Incoming> {
+async function send(url: URL, { body, signal, ...options }: Outgoing): Promise<Incoming> {
   const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
   // With a string for a body, node:http would encode the headers as UTF-8 too.
   const bytes = typeof body === 'string' ? Buffer.from(body) : body;
+  signal?.throwIfAborted();
+  const sent = request(url, options);
+  // The `signal` option would do this with an error, which crashes the process if the whole answer has just arrived.
+  const abort = (): void => void sent.destroy();
+  if (signal) setMaxListeners(0, signal); // A connection's requests all share one.
+  signal?.addEventListener('abort', abort);
+  sent.on('close', () => signal?.removeEventListener('abort', abort));
   const answer = await new Promise<IncomingMessage>((resolve, reject) =>
-    request(url, options, resolve).on('error', reject).end(bytes),
+    sent.on('response', resolve).on('error', reject).end(bytes),
   );
   return { statusCode: answer.statusCode ?? 0, headers: answer.headers, body: answer };
 }
@@ -91,6 +99,7 @@ function responseOf({ statusCode: status, headers: received, body }: Incoming, s
       const { done, value } = await chunks.next().catch((cause: unknown) => {
         throw signal?.aborted ? signal.reason : new TypeError('the connection broke', { cause });
       });
+      signal?.throwIfAborted();
       if (done) controller.close();
       else controller.enqueue(value);
     },

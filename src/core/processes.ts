@@ -13,6 +13,8 @@ export interface Launch {
   args: readonly string[];
   env: Record<string, string>;
   cwd: string;
+  /** `command` is a line for the system's shell. */
+  shell?: boolean;
 }
 
 export interface Ended {
@@ -27,8 +29,8 @@ export class Child {
   /** Settles once the whole group is gone and its output has been read. */
   readonly ended: Promise<Ended>;
 
-  constructor({ command, args, env, cwd }: Launch) {
-    const options = { env, cwd, detached: !WINDOWS, windowsHide: true };
+  constructor({ command, args, env, cwd, shell }: Launch) {
+    const options = { env, cwd, shell, detached: !WINDOWS, windowsHide: true };
     const child = spawn(command, [...args], options) as ChildProcessWithoutNullStreams;
     this.process = child;
     child.stdin.on('error', () => {}); // It has ended, which `ended` reports.

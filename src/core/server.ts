@@ -2,10 +2,23 @@
 import type { Transport } from '@modelcontextprotocol/client';
 import type { LeftOut, Tool } from './tool.ts';
 
+export interface OAuthSettings {
+  /** A registered client. Without one, toolscout registers itself at each sign-in. */
+  clientId?: string | undefined;
+  clientSecret?: string | undefined;
+  callbackPort?: number | undefined;
+  /** Separated by spaces. They replace those that the server asks for. */
+  scopes?: string | undefined;
+  authServerMetadataUrl?: string | undefined;
+}
+
 export interface RemoteEndpoint {
   type: 'http' | 'sse';
   url: string;
   headers: Record<string, string>;
+  /** A shell command that prints more headers. */
+  headersHelper?: { command: string; fromProject: boolean } | undefined;
+  oauth?: OAuthSettings | undefined;
 }
 
 export type Endpoint =

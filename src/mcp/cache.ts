@@ -1,7 +1,7 @@
 // The discovery cache: what a server offered last time, so that it need not start until it is called.
 // A file is a header line and then the offer. Anything that is wrong with it makes it a miss.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeFileSync } from 'atomically';
 import { z } from 'zod';
@@ -33,7 +33,7 @@ export class CacheEntry {
     { mcp, folders }: Config,
   ): CacheEntry | undefined {
     if (!mcp.cache || endpoint.type === 'sdk' || endpoint.type === 'invalid') return undefined;
-    const startedIn = endpoint.type === 'stdio' ? folders.cwd : '';
+    const startedIn = endpoint.type === 'stdio' || endpoint.headersHelper ? folders.cwd : '';
     const key = digest([name, endpoint, alwaysLoad, callTimeoutMs, startedIn, mcp.descriptionLength]);
     return new CacheEntry(join(folders.data, 'discovery', `${key}.jsonl`), mcp.cache.validMs);
   }
@@ -59,6 +59,14 @@ export class CacheEntry {
       writeFileSync(this.#path, `${JSON.stringify(header)}\n${body}`, { mode: 0o600, fsync: false });
     } catch {
       // The next run starts the server, as it would without a cache.
+    }
+  }
+
+  remove(): void {
+    try {
+      rmSync(this.#path, { force: true });
+    } catch {
+      // It lapses by its age.
     }
   }
 }

@@ -1,12 +1,12 @@
 // Opens the way to a server, whatever its type.
 import type { Transport } from '@modelcontextprotocol/client';
-import { createFetch } from '../core/fetch.ts';
 import type { ServerConfig } from '../core/server.ts';
+import { Authorizer } from './authorizer.ts';
 import type { Channel, Host } from './host.ts';
 import { RemoteChannel } from './remote-channel.ts';
 import { StdioChannel } from './stdio-channel.ts';
 
-export function openChannel({ endpoint }: ServerConfig, host: Host): Channel {
+export function openChannel({ name, endpoint }: ServerConfig, host: Host): Channel {
   switch (endpoint.type) {
     case 'invalid':
       throw new Error(endpoint.problem);
@@ -15,7 +15,7 @@ export function openChannel({ endpoint }: ServerConfig, host: Host): Channel {
     case 'sdk':
       return inProcess(endpoint.open);
     default:
-      return new RemoteChannel(endpoint, createFetch(host.config.mcp.proxies));
+      return new RemoteChannel(endpoint, new Authorizer(name, endpoint, host));
   }
 }
 

@@ -23,6 +23,10 @@ export interface Channel {
   transport(): Promise<Transport>;
   /** Resolves, with the reason, if the server goes away. */
   readonly lost: Promise<string>;
+  /** Whether to ask for the newer era first, which costs nothing where no process would be started. */
+  readonly probes?: boolean;
+  /** Whether the server has refused for want of a sign-in. */
+  readonly needsSignIn?: boolean;
   /** What the server last wrote to stderr. */
   lastWords(): string;
   close(): Promise<void>;

@@ -1,4 +1,5 @@
 // One connection to one run of a server, in whichever era of the protocol it speaks.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { Client, type Tool as ListedTool, ProtocolError, type RequestOptions } from '@modelcontextprotocol/client';
 import { z } from 'zod';
@@ -8,10 +9,13 @@ import { count } from '../core/text.ts';
 import type { RunContext } from '../core/tool.ts';
 import { VERSION } from '../core/version.ts';
 import type { Channel, Host } from './host.ts';
-import { refusesEra } from './trouble.ts';
+import { failedProbe, refusesEra } from './trouble.ts';
 
 /** The SDK's own schemas reject a whole list or result for one odd item. */
 const ANY_RESULT = z.looseObject({});
+
+const PROBE_MS = 3000;
+const RELISTEN_MS = [200, 1000, 4000, 15_000, 60_000];
 
 export type Asking = Partial<RunContext> & { timeoutMs: number };
 
@@ -21,6 +25,7 @@ export class Link {
   readonly #host: Host;
   readonly #onListChanged: () => void;
   #client: Client;
+  #isClosed = false;
   /** The newer era copies some arguments into headers, as the server's own schema says. */
   readonly #schemas = new Map<unknown, unknown>();
 
@@ -29,18 +34,26 @@ export class Link {
     this.#name = name;
     this.#host = host;
     this.#onListChanged = onListChanged;
-    this.#client = this.#newClient('legacy');
+    this.#client = this.#newClient(channel.probes ? 'auto' : 'legacy', PROBE_MS);
   }
 
-  /** Opens with `initialize`, which most servers want, and changes era only if that is refused. */
+  /**
+   * Most servers want `initialize`, and some die of anything else, so the era changes only if that is refused.
+   * Over HTTP the newer era is asked for first: a server of both may keep no session for the older, and so can neither
+   * ask questions nor tell of changes in it.
+   */
   async open(timeout: number): Promise<void> {
-    try {
+    const connect = async (mode?: 'legacy' | 'auto'): Promise<void> => {
+      if (this.#isClosed) throw new Error('it was stopped');
+      if (mode) this.#client = this.#newClient(mode, timeout);
       await this.#client.connect(await this.channel.transport(), { timeout });
-    } catch (error) {
-      if (!refusesEra(error)) throw error;
-      this.#client = this.#newClient('auto');
-      await this.#client.connect(await this.channel.transport(), { timeout });
-    }
+    };
+    await connect()
+      .catch((error: unknown) =>
+        this.channel.probes && failedProbe(error) ? connect('legacy') : Promise.reject(error),
+      )
+      .catch((error: unknown) => (refusesEra(error) ? connect('auto') : Promise.reject(error)));
+    void this.#keepListening();
   }
 
   get instructions(): string {
@@ -99,6 +112,7 @@ export class Link {
 
   /** Fails whatever is still waiting for an answer. */
   async close(): Promise<void> {
+    this.#isClosed = true;
     await this.channel.close();
     await this.#client.close();
   }
@@ -107,14 +121,31 @@ export class Link {
     return this.#client.getProtocolEra() === 'modern';
   }
 
-  #newClient(mode: 'legacy' | 'auto'): Client {
+  /** In the newer era, changes come on a stream that ends when the server restarts, and some may then be missed. */
+  async #keepListening(): Promise<void> {
+    let subscription = this.#client.autoOpenedSubscription;
+    const filter = subscription?.honoredFilter;
+    if (!filter || Object.keys(filter).length === 0) return;
+    for (let tries = 0; ; tries++) {
+      const since = performance.now();
+      await subscription?.closed;
+      const longest = Math.max(...RELISTEN_MS);
+      if (performance.now() - since > longest) tries = 0;
+      await sleep(RELISTEN_MS[tries] ?? longest, undefined, { ref: false });
+      if (this.#isClosed) return;
+      subscription = await this.#client.listen(filter).catch(() => undefined);
+      if (subscription) this.#onListChanged();
+    }
+  }
+
+  #newClient(mode: 'legacy' | 'auto', timeoutMs: number): Client {
     const { config, elicit } = this.#host;
     const changed = { autoRefresh: false, debounceMs: 0, onChanged: this.#onListChanged };
     const client = new Client(
       { name: 'toolscout', version: VERSION },
       {
         capabilities: { roots: {}, elicitation: { form: { applyDefaults: true }, url: {} } },
-        versionNegotiation: { mode },
+        versionNegotiation: { mode, probe: { timeoutMs } },
         listChanged: { tools: changed, prompts: changed },
       },
     );

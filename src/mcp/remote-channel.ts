@@ -10,6 +10,7 @@ import {
 import { LIMITS } from '../core/limits.ts';
 import type { RemoteEndpoint } from '../core/server.ts';
 import { waitAtMost } from '../core/waiting.ts';
+import type { Authorizer } from './authorizer.ts';
 import type { Channel } from './host.ts';
 import { MESSAGE_TOO_LARGE } from './trouble.ts';
 
@@ -19,21 +20,30 @@ const CONNECTION_CLOSED = -32000;
 export class RemoteChannel implements Channel {
   readonly lost: Promise<string>;
   readonly #endpoint: RemoteEndpoint;
-  readonly #fetch: FetchLike;
+  readonly #authorizer: Authorizer;
   #lose: (reason: string) => void = () => {};
   #http: StreamableHTTPClientTransport | undefined;
 
-  constructor(endpoint: RemoteEndpoint, fetch: FetchLike) {
+  constructor(endpoint: RemoteEndpoint, authorizer: Authorizer) {
     this.#endpoint = endpoint;
-    this.#fetch = async (url, init) => this.#bounded(await fetch(url, init));
+    this.#authorizer = authorizer;
     this.lost = new Promise((resolve) => {
       this.#lose = resolve;
     });
   }
 
+  get probes(): boolean {
+    return this.#endpoint.type === 'http';
+  }
+
+  get needsSignIn(): boolean {
+    return this.#authorizer.needsSignIn;
+  }
+
   async transport(): Promise<Transport> {
     const { type, url, headers } = this.#endpoint;
-    const options = { fetch: this.#fetch, requestInit: { headers } };
+    const fetch: FetchLike = async (to, init) => this.#bounded(await this.#authorizer.fetch(to, init));
+    const options = { fetch, requestInit: { headers } };
     if (type === 'sse') return this.#watched(new SSEClientTransport(new URL(url), options));
     this.#http = new StreamableHTTPClientTransport(new URL(url), options);
     return failingBrokenStreams(this.#http);
@@ -44,6 +54,7 @@ export class RemoteChannel implements Channel {
   }
 
   async close(): Promise<void> {
+    await this.#authorizer.close();
     if (this.#http) await waitAtMost(this.#http.terminateSession(), FAREWELL_MS);
   }
 

@@ -1,23 +1,19 @@
-// Keeps one server running: starts it, follows its list, and restarts it with back-off when it goes away.
-import { setTimeout as sleep } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
+// Keeps one server running: starts it, and restarts it with back-off when it goes away.
 import type { JsonObject } from '../core/json.ts';
 import type { ServerConfig, ServerState } from '../core/server.ts';
 import type { RunContext } from '../core/tool.ts';
 import { unlessAborted, within } from '../core/waiting.ts';
-import { CacheEntry } from './cache.ts';
 import { openChannel } from './channels.ts';
 import type { Host } from './host.ts';
 import { type Asking, Link } from './link.ts';
-import { askOffer, type Offer } from './offer.ts';
-import { listPrompts } from './prompts.ts';
+import { Listing } from './listing.ts';
 import { callResourceTool } from './resources.ts';
-import { describeTrouble, isTimeout, wasNotReceived } from './trouble.ts';
+import { TokenFile } from './token-file.ts';
+import { describeTrouble, isTimeout, SignInNeeded, wasNotReceived } from './trouble.ts';
 
 const RESTART_DELAYS_MS = [200, 1000, 4000, 15_000, 30_000];
 /** A server that ran for this long starts its back-off afresh. */
 const STEADY_MS = 60_000;
-const BETWEEN_LISTINGS_MS = 200;
 const LINGER_MS = 1000;
 const NOTHING = { tools: [], leftOut: [], instructions: '', prompts: [], cached: false, error: undefined };
 
@@ -27,22 +23,26 @@ export class Supervisor {
   readonly config: ServerConfig;
   readonly #host: Host;
   readonly #onChange: () => void;
-  readonly #cache: CacheEntry | undefined;
+  readonly #listing: Listing;
   #state: ServerState;
-  #resourceTools: string[] = [];
   #link: Link | undefined;
   #opening: Promise<void> | undefined;
-  /** Notifications of a changed list that no finished listing has answered. */
-  #changes = 0;
   #failures = 0;
   #restart: NodeJS.Timeout | undefined;
 
   constructor(config: ServerConfig, host: Host, onChange: () => void) {
-    const { name, alwaysLoad, disabled } = config;
+    const { name, endpoint, alwaysLoad, disabled } = config;
     this.config = config;
     this.#host = host;
     this.#onChange = onChange;
-    this.#cache = CacheEntry.of(config, host.config);
+    this.#listing = new Listing(config, host, {
+      state: () => this.#state,
+      settledLink: async () => this.#opening?.then(() => this.#link),
+      isLive: (link) => link === this.#link,
+      publish: (change) => this.#publish(change),
+    });
+    // Its tokens are secrets from the start, even if it is never called.
+    if ('url' in endpoint) new TokenFile(name, endpoint, host).read();
     this.#state = { name, alwaysLoad, status: disabled ? 'disabled' : 'pending', ...NOTHING };
   }
 
@@ -51,15 +51,19 @@ export class Supervisor {
   }
 
   get isRelisting(): boolean {
-    return this.#changes > 0;
+    return this.#listing.isChanging;
   }
 
   /** Connects in the background, unless the cache can answer for the server. */
   start(): void {
-    const cached = this.#state.status === 'disabled' ? undefined : this.#cache?.read();
-    if (cached) this.#accept(cached.offer, true);
-    const isDue = cached && cached.ageMs > (this.#host.config.mcp.cache?.refreshAfterMs ?? 0);
-    if (!cached || (isDue && this.config.endpoint.type !== 'stdio')) void this.connect();
+    const ageMs = this.#state.status === 'disabled' ? undefined : this.#listing.recall();
+    const isDue = (ageMs ?? 0) >= (this.#host.config.mcp.cache?.refreshAfterMs ?? 0);
+    if (ageMs === undefined || (isDue && this.config.endpoint.type !== 'stdio')) void this.connect();
+  }
+
+  /** Drops its entry in the discovery cache. */
+  forgetOffer(): void {
+    this.#listing.forget();
   }
 
   /** Starts the server unless it runs or is disabled. Resolves, whatever came of it, when the attempt is over. */
@@ -78,17 +82,19 @@ export class Supervisor {
 
   async disable(): Promise<void> {
     this.#publish({ ...NOTHING, status: 'disabled' });
-    await this.#stop();
+    await this.#stop(this.#listing.saved());
   }
 
   fail(error: string): void {
     void this.#stop();
-    this.#publish({ ...NOTHING, status: 'failed', error });
+    this.#giveUp('failed', error);
   }
 
   call(tool: string, input: JsonObject, context: RunContext): Promise<JsonObject> {
     return this.use(context, (link, asking) =>
-      this.#resourceTools.includes(tool) ? callResourceTool(link, tool, input, asking) : link.call(tool, input, asking),
+      this.#listing.resourceTools.includes(tool)
+        ? callResourceTool(link, tool, input, asking)
+        : link.call(tool, input, asking),
     );
   }
 
@@ -97,13 +103,18 @@ export class Supervisor {
     await unlessAborted(this.connect(), context.signal);
     context.signal.throwIfAborted();
     const link = this.#link;
-    if (!link) throw new Error(`The server ${this.config.name} is not connected.`);
+    if (!link)
+      throw new Error(`The server ${this.config.name} is not available: ${this.#state.error ?? 'it is disabled'}`);
     const timeoutMs = this.config.callTimeoutMs ?? this.#host.config.mcp.callTimeoutMs;
     try {
       const result = await work(link, { ...context, timeoutMs });
       this.#failures = 0;
       return result;
     } catch (error) {
+      if (error instanceof SignInNeeded && link === this.#link) {
+        this.#abandon(link);
+        this.#giveUp('needs-auth', error.message);
+      }
       if (!again || !wasNotReceived(error)) throw new Error(await this.#explain(link, error, timeoutMs));
       this.#abandon(link);
       return this.use(context, work, false);
@@ -114,7 +125,7 @@ export class Supervisor {
   #abandon(link: Link): void {
     if (this.#link !== link) return;
     this.#link = undefined;
-    void sleep(LINGER_MS).then(() => link.close());
+    setTimeout(() => void link.close(), LINGER_MS).unref();
   }
 
   async #explain(link: Link, error: unknown, timeoutMs: number): Promise<string> {
@@ -131,56 +142,28 @@ export class Supervisor {
     let link: Link | undefined;
     try {
       const opening = new Link(this.config.name, openChannel(this.config, this.#host), this.#host, () =>
-        this.#relist(),
+        this.#listing.relist(),
       );
       link = this.#link = opening;
       const died = link.channel.lost.then((reason) => Promise.reject(new Error(reason)));
-      const listed = link.open(timeoutMs * 2).then(() => this.#list(opening));
-      if (
-        !(await within(
-          Promise.race([listed, died]).then(() => true),
-          timeoutMs,
-        ))
-      )
+      const listed = link.open(timeoutMs * 2).then(() => this.#listing.list(opening));
+      const done = Promise.race([listed, died]).then(() => true);
+      if (!(await within(done, timeoutMs)))
         throw new StartTimeout(`it did not start and list its tools in ${timeoutMs / 1000} s (MCP_TIMEOUT)`);
       void this.#watch(link);
     } catch (error) {
       if (link !== this.#link) return;
-      this.fail(this.#describe(error, link));
+      void this.#stop();
+      if (link?.channel.needsSignIn) return this.#giveUp('needs-auth', new SignInNeeded(this.config.name).message);
+      this.#giveUp('failed', this.#describe(error, link));
       if (link && !(error instanceof StartTimeout)) this.#scheduleRestart();
     }
   }
 
-  async #list(link: Link): Promise<void> {
-    const offer = { ...(await askOffer(this.config.name, link, this.#host)), prompts: this.#state.prompts };
-    if (link !== this.#link) return;
-    this.#accept(offer, false);
-    void listPrompts(link, { timeoutMs: this.#host.config.mcp.startTimeoutMs }).then((listed) => {
-      const prompts = this.#host.scrubber.json(listed);
-      this.#cache?.write({ ...offer, prompts });
-      if (link === this.#link && !isDeepStrictEqual(prompts, this.#state.prompts)) this.#publish({ prompts });
-    });
-  }
-
-  #accept({ resourceTools, ...offer }: Offer, cached: boolean): void {
-    const allowed = offer.tools.filter((tool) => !this.#host.isDenied(tool));
-    // The same array keeps the search index.
-    const tools = isDeepStrictEqual(allowed, this.#state.tools) ? this.#state.tools : allowed;
-    this.#resourceTools = resourceTools;
-    this.#publish({ ...offer, tools, cached, status: 'connected', error: undefined });
-  }
-
-  /** However many notifications come, one listing is under way at a time. If it fails, the old list stays. */
-  async #relist(): Promise<void> {
-    if (this.#changes++ > 0) return;
-    await this.#opening;
-    while (this.#changes > 0) {
-      const answered = this.#changes;
-      if (this.#link) await this.#list(this.#link).catch(() => {});
-      if (this.#changes > answered) await sleep(BETWEEN_LISTINGS_MS);
-      this.#changes -= answered;
-    }
-    this.#onChange();
+  /** The next run must not take from the cache that the server works. */
+  #giveUp(status: 'failed' | 'needs-auth', error: string): void {
+    this.#listing.forget();
+    this.#publish({ ...NOTHING, status, error });
   }
 
   async #watch(link: Link): Promise<void> {
@@ -200,10 +183,11 @@ export class Supervisor {
     return delay !== undefined;
   }
 
-  async #stop(): Promise<void> {
+  async #stop(after?: Promise<void>): Promise<void> {
     const link = this.#link;
     clearTimeout(this.#restart);
     this.#link = undefined;
+    if (after) await after;
     await link?.close();
   }
 

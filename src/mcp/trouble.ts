@@ -13,6 +13,25 @@ const STDERR_LINES = 10;
 /** A runtime's stack trace would push the cause out of the last lines. */
 const STACK_FRAME = /^\s+at .*[\d)]( \{)?$|^Node\.js v\d|^[\s^~]*$/;
 
+export class SignInNeeded extends Error {
+  constructor(server: string) {
+    super(`it needs the user to sign in: toolscout mcp login ${server}`);
+  }
+}
+
+/** The server refuses one request, and may well accept others. */
+export class ScopeNeeded extends Error {
+  constructor(server: string, scope = 'a wider scope') {
+    super(`That needs more access (${cut(scope, 200)}), which the user can give with: toolscout mcp login ${server}`);
+  }
+}
+
+/** Whether a server that was asked for its era gave no usable answer, as some of the older ones do. */
+export function failedProbe(error: unknown): boolean {
+  if (error instanceof SdkHttpError && error.status === 403) return true;
+  return isTimeout(error) || (error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed);
+}
+
 export function isTimeout(error: unknown): boolean {
   return error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
 }

@@ -43,7 +43,7 @@ export function classify(error: unknown, api: ApiConfig, model: string, scrubber
     return { kind: 'transient', message: `The reply broke off: ${quote(messageOf(error))}` };
 
   const status: number | undefined = error.status;
-  const said = quote(error.apiMessage ?? error.message.replace(/^\d+ /, ''));
+  const said = quote(error.apiMessage ?? error.message.replace(/^\d+ | \((request_id|path): [^()]*\)$/g, ''));
   const message = `The API answered${status ? ` ${status}` : ''}: ${said}`;
   const advise = (advice: string): Failure => ({
     kind: 'fatal',

@@ -11,6 +11,7 @@ import { Scrubber } from '../core/scrubber.ts';
 import type { ServerState } from '../core/server.ts';
 import { failure, type Outcome, type RunContext } from '../core/tool.ts';
 import type { Elicit } from '../mcp/host.ts';
+import type { LoginIo } from '../mcp/login.ts';
 import { ServerPool } from '../mcp/pool.ts';
 import { Policy } from '../permissions/policy.ts';
 import { Finder } from './finder.ts';
@@ -78,6 +79,18 @@ export class Workbench {
       ];
     });
     await (enabled ? supervisor.restart() : supervisor.disable());
+  }
+
+  /** Signs in with OAuth, and connects the server afresh. Whatever goes wrong is thrown in words for the user. */
+  async login(server: string, io: LoginIo, signal: AbortSignal): Promise<void> {
+    const { login } = await import('../mcp/accounts.ts');
+    await login(this.pool.server(server), this, io, signal);
+  }
+
+  /** Forgets the server's tokens, and what it offered with them. */
+  async logout(server: string): Promise<void> {
+    const { logout } = await import('../mcp/accounts.ts');
+    await logout(this.pool.server(server), this);
   }
 
   /** Reports each trouble with a server as it happens, once however often it is tried again. */
