@@ -1,5 +1,6 @@
 // The text of a tool, field by field, as the ranker weighs it.
 import { isObject } from '../core/json.ts';
+import { head } from '../core/text.ts';
 import type { Tool } from '../core/tool.ts';
 
 /** BM25F's weight and length normalisation for each field, in the order of `fieldsOf`. */
@@ -16,6 +17,12 @@ export const MAIN_FIELDS = 0b111;
 
 /** Deeper properties describe data structures, not what the tool is for. */
 const DEEPEST_PARAMETER = 3;
+const LONGEST_OPENING = 300;
+
+/** The first sentence of a description, which is where authors say what a tool is for. */
+export function openingOf(description: string): string {
+  return head(description, LONGEST_OPENING).split(/\.\s|[\n。]/, 1)[0] ?? '';
+}
 
 export function fieldsOf(tool: Tool): string[] {
   const names: string[] = [];

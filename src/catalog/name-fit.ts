@@ -1,12 +1,12 @@
 // How well a query spells out a tool's name, which is what tells a tool from its siblings.
 import type { Tool } from '../core/tool.ts';
+import { openingOf } from './fields.ts';
 import type { Ask } from './query.ts';
 import { partsOf, termsOf } from './words.ts';
 
 const BONUS = { share: 0.8, spelling: 0.1, order: 0.15 } as const;
 /** Pairs of neighbouring words that earn the whole bonus for order. */
 const PAIRS_IN_ORDER = 2;
-const LONGEST_OPENING = 300;
 
 interface Name {
   /** Without the server's name and version numbers, which a query need not repeat. */
@@ -59,11 +59,10 @@ function nameOf({ tool, server, searchText }: Tool): Name {
   const all = termsOf(parts.join(' '));
   const servers = termsOf(server);
   const own = all.filter((term) => !servers.includes(term) && !/^v?\d+$/.test(term));
-  const [opening = ''] = searchText.slice(0, LONGEST_OPENING).split(/\.\s|[\n。]/);
   return {
     terms: [...new Set(own.length > 0 ? own : all)],
     spelled: parts.map((part) => part.toLowerCase()),
-    pairs: [...new Set([...pairsOf(all), ...pairsOf(termsOf(opening))])],
+    pairs: [...new Set([...pairsOf(all), ...pairsOf(termsOf(openingOf(searchText)))])],
   };
 }
 

@@ -27,7 +27,7 @@ export interface Evaluation {
   unknown: { label: string; line: number }[];
 }
 
-interface Watching {
+export interface Watching {
   signal: AbortSignal;
   onProgress(done: number): void;
 }
