@@ -4,7 +4,7 @@ import { describe, expect } from 'vitest';
 import { call, find } from './support/api.ts';
 import { approve, serveAuthority } from './support/authority.ts';
 import { NEVER, startBench } from './support/bench.ts';
-import { filesIn, listen, storedText } from './support/loopback.ts';
+import { filesIn, listen, sendJson, storedText } from './support/loopback.ts';
 import { test } from './support/test.ts';
 import { ADD, notes } from './support/tools.ts';
 import { ROOT } from './support/world.ts';
@@ -180,6 +180,24 @@ test('a registered client has its port, scopes, secret and metadata address', as
   authority.access.clear();
   expect([await run(ADD, MILK), authority.registrations]).toEqual([RAN, 0]);
   expect(storedText(world)).not.toContain('Secret-4471');
+});
+
+test.for([
+  ['on its own origin is accepted', (host) => `http://${host}/oauth`, /^http:.*\/authorize\?/],
+  ['elsewhere is refused', () => 'https://other.example.com/oauth', /Issuer mismatch/],
+])('where a server is its own authority, an issuer %s', async ([, issuerOf, outcome], { world }) => {
+  const authority = await serveAuthority(world);
+  const metadata = await (await fetch(`${authority.origin}/.well-known/oauth-authorization-server`)).json();
+  const guard = ({ url, headers }, res) =>
+    url === '/.well-known/oauth-authorization-server'
+      ? sendJson(res, 200, { ...metadata, issuer: issuerOf(headers.host) })
+      : res.writeHead(url === '/mcp' ? 401 : 404).end();
+  await world.remote('notes', { guard });
+  const { bench } = startBench(world);
+  const first = await new Promise((show) =>
+    bench.login('notes', { show, pasted: async () => '', browser: false }, NEVER).catch(({ message }) => show(message)),
+  );
+  expect(first).toMatch(outcome);
 });
 
 test('parallel processes refresh a rotating token once', async ({ world }) => {

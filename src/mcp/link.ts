@@ -9,7 +9,7 @@ import { count } from '../core/text.ts';
 import type { RunContext } from '../core/tool.ts';
 import { VERSION } from '../core/version.ts';
 import type { Channel, Host } from './host.ts';
-import { failedProbe, refusesEra } from './trouble.ts';
+import { failedProbe, PastLimit, refusesEra } from './trouble.ts';
 
 /** The SDK's own schemas reject a whole list or result for one odd item. */
 const ANY_RESULT = z.looseObject({});
@@ -48,10 +48,10 @@ export class Link {
       if (mode) this.#client = this.#newClient(mode, timeout);
       await this.#client.connect(await this.channel.transport(), { timeout });
     };
+    const mayBeOlder = (error: unknown): boolean =>
+      this.channel.probes === true && !this.channel.needsSignIn && failedProbe(error);
     await connect()
-      .catch((error: unknown) =>
-        this.channel.probes && failedProbe(error) ? connect('legacy') : Promise.reject(error),
-      )
+      .catch((error: unknown) => (mayBeOlder(error) ? connect('legacy') : Promise.reject(error)))
       .catch((error: unknown) => (refusesEra(error) ? connect('auto') : Promise.reject(error)));
     void this.#keepListening();
   }
@@ -72,7 +72,7 @@ export class Link {
     const deadline = performance.now() + asking.timeoutMs;
     do {
       const timeoutMs = deadline - performance.now();
-      if (timeoutMs <= 0) throw new Error(`its list did not end in ${asking.timeoutMs / 1000} s`);
+      if (timeoutMs <= 0) throw new PastLimit(`its list did not end in ${asking.timeoutMs / 1000} s`);
       const result = await this.request(method, cursor === undefined ? {} : { cursor }, { ...asking, timeoutMs });
       const page = Array.isArray(result[key]) ? result[key] : [];
       const fingerprint = digest(page.map((item) => (isObject(item) ? (item.uri ?? item.name) : null)));
@@ -84,8 +84,8 @@ export class Link {
       // The last page is bounded by the limit on a message.
       if (cursor !== '') bytes += JSON.stringify(page).length;
       if (items > LIMITS.catalogTools)
-        throw new Error(`it lists more than the limit of ${count(LIMITS.catalogTools, key.slice(0, -1))}`);
-      if (bytes > LIMITS.listBytes) throw new Error(`its list is over the limit of ${megabytes(LIMITS.listBytes)}`);
+        throw new PastLimit(`it lists more than the limit of ${count(LIMITS.catalogTools, key.slice(0, -1))}`);
+      if (bytes > LIMITS.listBytes) throw new PastLimit(`its list is over the limit of ${megabytes(LIMITS.listBytes)}`);
     } while (cursor !== '' && !seen.has(`cursor ${cursor}`));
     return pages.flat();
   }

@@ -5,6 +5,7 @@ import {
   auth,
   computeScopeUnion,
   type FetchLike,
+  IssuerMismatchError,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
   OAuthError,
@@ -91,7 +92,10 @@ export async function authorize(
   const resourceMetadataUrl = challenge?.metadataUrl ? new URL(challenge.metadataUrl) : undefined;
   const options = { serverUrl, scope, resourceMetadataUrl, fetchFn };
 
-  await auth(provider, options);
+  await auth(provider, options).catch(async (error: unknown) => {
+    flow.discovery = await discoverOwn(serverUrl, error, fetchFn);
+    return auth(provider, options);
+  });
   if (!flow.url || !/^https?:$/.test(flow.url.protocol)) throw new Error('its sign-in page is not a web address');
   const answer = await ask(flow.url, state);
   const authorizationCode = answer.get('code');
@@ -151,8 +155,20 @@ function tokensOf(tokens: OAuthTokens): Pick<Grant, 'accessToken' | 'refreshToke
 async function discoverAt(url: string, fetch: FetchLike): Promise<OAuthDiscoveryState> {
   const response = await fetch(url);
   const { data } = metadataSchema.safeParse(await response.json().catch(() => undefined));
-  if (!data) throw new Error(`authServerMetadataUrl gave no authorization server's metadata (HTTP ${response.status})`);
+  if (!data) throw new Error(`${url} gave no authorization server's metadata (HTTP ${response.status})`);
   return { authorizationServerUrl: data.issuer, authorizationServerMetadata: data };
+}
+
+/**
+ * Under the 2025-03-26 revision a server has the metadata at its own root, and its issuer may have a path, which the
+ * SDK refuses. On the server's own origin that cannot stand for anyone else. Any other `error` is thrown again.
+ */
+async function discoverOwn(serverUrl: string, error: unknown, fetch: FetchLike): Promise<OAuthDiscoveryState> {
+  const { origin } = new URL(serverUrl);
+  if (!(error instanceof IssuerMismatchError) || error.expected !== `${origin}/`) throw error;
+  const found = await discoverAt(`${origin}/.well-known/oauth-authorization-server`, fetch);
+  if (new URL(found.authorizationServerUrl).origin !== origin) throw error;
+  return found;
 }
 
 function timed(fetch: Fetch): FetchLike {

@@ -9,15 +9,13 @@ import { type Asking, Link } from './link.ts';
 import { Listing } from './listing.ts';
 import { callResourceTool } from './resources.ts';
 import { TokenFile } from './token-file.ts';
-import { describeTrouble, isTimeout, SignInNeeded, wasNotReceived } from './trouble.ts';
+import { brokeOff, describeTrouble, isTimeout, PastLimit, SignInNeeded, wasNotReceived } from './trouble.ts';
 
 const RESTART_DELAYS_MS = [200, 1000, 4000, 15_000, 30_000];
 /** A server that ran for this long starts its back-off afresh. */
 const STEADY_MS = 60_000;
 const LINGER_MS = 1000;
 const NOTHING = { tools: [], leftOut: [], instructions: '', prompts: [], cached: false, error: undefined };
-
-class StartTimeout extends Error {}
 
 export class Supervisor {
   readonly config: ServerConfig;
@@ -132,8 +130,8 @@ export class Supervisor {
     if (isTimeout(error))
       return `No answer came in ${timeoutMs / 1000} s (MCP_TOOL_TIMEOUT), so the call was cancelled.`;
     const lost = await Promise.race([link.channel.lost, undefined]);
-    if (lost === undefined) return this.#describe(error);
-    const trouble = this.#describe(lost, link);
+    if (lost === undefined && !brokeOff(error)) return this.#describe(error);
+    const trouble = this.#describe(lost ?? error, link);
     return `The server ${this.config.name} stopped during the call, which may or may not have taken effect: ${trouble}`;
   }
 
@@ -149,14 +147,14 @@ export class Supervisor {
       const listed = link.open(timeoutMs * 2).then(() => this.#listing.list(opening));
       const done = Promise.race([listed, died]).then(() => true);
       if (!(await within(done, timeoutMs)))
-        throw new StartTimeout(`it did not start and list its tools in ${timeoutMs / 1000} s (MCP_TIMEOUT)`);
+        throw new PastLimit(`it did not start and list its tools in ${timeoutMs / 1000} s (MCP_TIMEOUT)`);
       void this.#watch(link);
     } catch (error) {
       if (link !== this.#link) return;
       void this.#stop();
       if (link?.channel.needsSignIn) return this.#giveUp('needs-auth', new SignInNeeded(this.config.name).message);
       this.#giveUp('failed', this.#describe(error, link));
-      if (link && !(error instanceof StartTimeout)) this.#scheduleRestart();
+      if (link && !(error instanceof PastLimit) && !isTimeout(error)) this.#scheduleRestart();
     }
   }
 

@@ -9,9 +9,13 @@ export const MESSAGE_TOO_LARGE = `it sent a message over the limit of ${megabyte
 
 const UNSUPPORTED_VERSION = -32022;
 const METHOD_NOT_FOUND = -32601;
+const SSE_REFUSAL = /^Error POSTing to endpoint \(HTTP (\d+)\)/;
 const STDERR_LINES = 10;
 /** A runtime's stack trace would push the cause out of the last lines. */
 const STACK_FRAME = /^\s+at .*[\d)]( \{)?$|^Node\.js v\d|^[\s^~]*$/;
+
+/** A failed start that would only cost as much again if it were retried. */
+export class PastLimit extends Error {}
 
 export class SignInNeeded extends Error {
   constructor(server: string) {
@@ -44,8 +48,16 @@ export function refusesEra(error: unknown): boolean {
 
 /** Whether a request certainly never ran: nobody was listening, or the server has forgotten our session. */
 export function wasNotReceived(error: unknown): boolean {
-  if (!(error instanceof SdkHttpError)) return codeOf(error) === 'ECONNREFUSED';
-  return error.status === 404 || (error.status === 400 && /session|not initialized/i.test(error.message));
+  if (!(error instanceof Error) || error instanceof ProtocolError) return false;
+  // The SSE transport has the status only in its message.
+  const status = error instanceof SdkHttpError ? error.status : Number(SSE_REFUSAL.exec(error.message)?.[1]);
+  const hasLostSession = status === 404 || (status === 400 && /session|not initialized/i.test(error.message));
+  return hasLostSession || codeOf(error) === 'ECONNREFUSED';
+}
+
+/** Whether the network failed under a request, which the server may have had by then. */
+export function brokeOff(error: unknown): boolean {
+  return error instanceof TypeError && /^(ECONNRESET|EPIPE|ETIMEDOUT|UND_ERR_SOCKET)$/.test(codeOf(error) ?? '');
 }
 
 /** `scrubber` goes first, since a cut could leave part of a secret. */

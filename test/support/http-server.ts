@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { createServer } from './mcp-server.js';
@@ -33,18 +34,25 @@ export async function serveOverHttp(spec) {
   }
 
   const http = createHttpServer((req, res) => serve(req, res).catch(() => res.destroy()));
+  /** Resolves when a client in this process has noticed: that takes a turn of the event loop. */
+  async function hangUp() {
+    http.closeAllConnections();
+    for (let turns = 0; turns < 3; turns++) await setImmediate();
+  }
+
   await once(http.listen(0, '127.0.0.1'), 'listening');
   return {
     origin: `http://127.0.0.1:${http.address().port}`,
     headers,
+    expire: () => sessions.clear(),
     /** As a restart would. */
-    forget() {
+    async forget() {
       sessions.clear();
-      http.closeAllConnections();
+      await hangUp();
     },
-    close() {
+    async close() {
       http.close();
-      http.closeAllConnections();
+      await hangUp();
     },
   };
 }

@@ -1,9 +1,10 @@
 // A real MCP server, on the official SDK, that behaves as a spec says:
 //   tools, instructions, prompts, resources   what it offers; a resource has `text`
 //   pageSize, cursor: 'stuck' | 'endless'     how it lists
+//   sprawls: 500                              lists this many new tools on every page, for ever
 //   hangs: ['tools/list']                     methods that it never answers
 // A tool's `does` says what a call to it does: {result, delayMs, hang, exit: 'before' | 'after', progress, elicit,
-// roots, env, becomes: tools}. By default it answers "ran NAME".
+// roots, env, floods: bytes, becomes: tools}. By default it answers "ran NAME".
 import { appendFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
@@ -42,12 +43,18 @@ export function createServer(spec) {
     }
     if (does.elicit) return saying(JSON.stringify(await server.elicitInput(does.elicit)));
     if (does.roots) return saying(JSON.stringify(await server.listRoots()));
+    if (does.floods) return saying('x'.repeat(does.floods));
     if (does.env) return saying(JSON.stringify(process.env));
     return does.result ?? saying(`ran ${name}`);
   }
 
   function listTools({ cursor }) {
     const listed = tools.map(({ does: _does, ...tool }) => tool);
+    if (spec.sprawls !== undefined) {
+      const page = Number(cursor ?? 0);
+      const fresh = Array.from({ length: spec.sprawls }, (_, at) => ({ name: `tool_${page}_${at}` }));
+      return { tools: fresh, nextCursor: String(page + 1) };
+    }
     if (spec.cursor) return { tools: listed, nextCursor: spec.cursor === 'stuck' ? 'same' : `${cursor ?? ''}+` };
     const [start, size] = [Number(cursor ?? 0), spec.pageSize ?? 1000];
     return {

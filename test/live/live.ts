@@ -1,0 +1,127 @@
+// `npm run test:live [-- --model ID --context-window N]`: a short check of the user's own endpoint, with their own key.
+// It reads the environment and the user's settings, starts none of their servers, and keeps nothing.
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { loadConfig } from '../../src/config/load.ts';
+import { messageOf } from '../../src/core/errors.ts';
+import { printable } from '../../src/core/text.ts';
+import { whyNoModel } from '../../src/model/client.ts';
+import { addUsage, promptTokens } from '../../src/model/price.ts';
+import { openSession } from '../../src/sdk/session.ts';
+import { many, tool } from '../support/tools.ts';
+
+const NEVER = new AbortController().signal;
+const CODES = { locker: randomUUID().slice(0, 8), gate: randomUUID().slice(0, 8) };
+/** Takes the prefix past the least that any model caches, and makes it new. */
+const PADDING = `Run ${randomUUID()}. ${'This sentence is filler, and can be ignored. '.repeat(500)}`;
+
+const folder = mkdtempSync(join(tmpdir(), 'toolscout-live-'));
+const sessions = [];
+
+class Skipped extends Error {}
+
+function setUp(delivery) {
+  const { values } = parseArgs({ options: { model: { type: 'string' }, 'context-window': { type: 'string' } } });
+  const telling = Object.entries(CODES).map(([place, code]) =>
+    tool(`get_${place}_code`, `Get the code of the ${place}`, {
+      does: { result: { content: [{ type: 'text', text: code }] } },
+    }),
+  );
+  const spec = join(folder, 'server.json');
+  writeFileSync(
+    spec,
+    JSON.stringify({ name: 'house', journal: join(folder, 'journal'), tools: [...telling, ...many(20)] }),
+  );
+  const house = { command: process.execPath, args: [join(import.meta.dirname, '../support/stdio-server.js'), spec] };
+  // Portable search is used only where something stands in the way of native search.
+  const env = {
+    ENABLE_TOOL_SEARCH: 'true',
+    ...(delivery === 'portable' && { CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: '1' }),
+  };
+  const flags = {
+    model: values.model,
+    contextWindow: Number(values['context-window']) || undefined,
+    mcpConfig: [JSON.stringify({ mcpServers: { house } })],
+    strictMcpConfig: true,
+    settings: JSON.stringify({ env }),
+    settingSources: ['user'],
+    portable: delivery === 'portable',
+    tools: [],
+    allowedTools: ['mcp__house__*'],
+    appendSystemPrompt: PADDING,
+    maxTurns: 6,
+  };
+  return loadConfig(flags, { ...process.env, TOOLSCOUT_HOME: folder }, folder);
+}
+
+async function expectAnswer(session, text, code) {
+  const ending = await session.ask({ type: 'user', text }, NEVER);
+  if (ending.kind !== 'answered') throw new Error(ending.message);
+  if (!ending.text.includes(code))
+    throw new Error(`The answer lacks the code: ${JSON.stringify(ending.text.slice(0, 200))}`);
+}
+
+const fetchCode = (session, place) =>
+  expectAnswer(
+    session,
+    `Use ToolSearch to find the tool for the code of the ${place}. Call it, and tell me the code.`,
+    CODES[place],
+  );
+
+async function search(delivery) {
+  const session = openSession(setUp(delivery));
+  sessions.push(session);
+  await session.bench.pool.settle();
+  const { decision } = session.status;
+  if (decision.delivery !== delivery) throw new Skipped(decision.reason);
+  await fetchCode(session, 'locker');
+  if (!session.entries.some(({ loaded }) => loaded?.length > 0)) throw new Error('The model did not search.');
+  return session;
+}
+
+function expectCacheHit(session) {
+  const [first, ...later] = session.entries.filter(({ type }) => type === 'assistant').map(({ usage }) => usage);
+  const missed = later.find(({ cacheRead }) => cacheRead < promptTokens(first) / 2);
+  if (missed)
+    throw new Error(`After the search, ${missed.cacheRead} of ${promptTokens(missed)} tokens came from the cache.`);
+}
+
+async function compaction(session) {
+  const problem = await session.compact('Keep the code of the locker.', NEVER);
+  if (problem) throw new Error(problem);
+  await expectAnswer(session, 'What was the code of the locker?', CODES.locker);
+  await fetchCode(session, 'gate');
+}
+
+async function check(name, work) {
+  try {
+    const result = await work();
+    console.log(`ok    ${name}`);
+    return result;
+  } catch (error) {
+    if (!(error instanceof Skipped)) process.exitCode = 1;
+    console.log(`${error instanceof Skipped ? 'skip' : 'FAIL'}  ${name}: ${printable(messageOf(error))}`);
+  }
+}
+
+try {
+  const unusable = whyNoModel(setUp('native').config.api);
+  if (unusable) throw new Error(unusable);
+  const native = await check('native search', () => search('native'));
+  const portable = await check('portable search', () => search('portable'));
+  const after = (work) => () =>
+    (native ?? portable) ? work(native ?? portable) : Promise.reject(new Skipped('no search worked'));
+  await check('cache hit', after(expectCacheHit));
+  await check('compaction', after(compaction));
+  const used = addUsage(sessions.flatMap(({ entries }) => entries.flatMap(({ usage }) => usage ?? [])));
+  console.log(`Tokens: ${promptTokens(used)} in (${used.cacheRead} from the cache), ${used.output} out.`);
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 2;
+} finally {
+  await Promise.all(sessions.map((session) => session.close()));
+  rmSync(folder, { recursive: true, force: true });
+}
