@@ -55,10 +55,10 @@ export function compactTurn(asker: Asker, signal: AbortSignal): Promise<Failure 
 function isNearlyFull({ journal }: Asker): boolean {
   if (journal.prepare().problem) return false;
   const { profile, entries } = journal.situation;
-  const { total, messages } = journal.budget;
+  const { total, passing } = journal.budget;
   return (
     total > allowanceOf(profile).request &&
-    messages > WORTH_COMPACTING * profile.window &&
+    passing > WORTH_COMPACTING * profile.window &&
     canCompact(journal.history, lastPrompt(entries))
   );
 }

@@ -20,6 +20,7 @@ export async function runPiped(argument: string, { options, signal }: Invocation
   function onMessage(message: SDKMessage): void {
     if (outputFormat === 'stream-json' || (outputFormat === 'json' && message.type === 'result')) printJson(message);
     else if (message.type === 'result' && message.subtype === 'success') print(message.result.trimEnd());
+    if (signal.aborted) return; // Whoever stopped the run knows.
     for (const line of remarksOn(message, verbose && outputFormat !== 'stream-json')) warn(line);
   }
   const conversation = new Conversation(

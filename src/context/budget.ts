@@ -17,6 +17,8 @@ export interface Budget {
   total: number;
   /** False if the total is the API's own count. */
   estimated: boolean;
+  /** About what a compaction would take away: the messages, and the tools that are not always there. */
+  passing: number;
   /** The parts of `tools`, as estimated. */
   builtIn: number;
   loaded: number;
@@ -43,7 +45,9 @@ export function budgetOf(entries: readonly Entry[]): Budget {
   const scale = Math.min(1, total / (system + tools || 1));
   const parts = { system: Math.floor(system * scale), tools: Math.floor(tools * scale) };
   const estimated = !isCounted || since.length > 0;
-  return { ...parts, messages: total - parts.system - parts.tools, total, estimated, builtIn, loaded, introductions };
+  const messages = total - parts.system - parts.tools;
+  const passing = messages + builtIn + loaded - sum(head?.tools ?? [], definitionTokens);
+  return { ...parts, messages, total, estimated, passing, builtIn, loaded, introductions };
 }
 
 export function entryTokens(entry: Entry): number {

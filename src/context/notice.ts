@@ -28,11 +28,9 @@ export function serverNotice({ history, catalog, allowance, descriptionLength }:
   const known = new Map(notices.flatMap(({ told }) => Object.entries(told ?? {})));
   const searching = history.head?.delivery != null;
   const inUse = new Set([...history.loaded.values()].map(({ origin }) => origin?.server));
-  const longest = Math.min(descriptionLength, allowance.instructions * BYTES_PER_TOKEN);
+
   const unsaid = ({ name, instructions }: ServerState): string =>
-    instructions && known.get(name)?.instructions !== digest(cut(instructions, longest))
-      ? cut(instructions, longest)
-      : '';
+    instructions && known.get(name)?.instructions !== digest(instructions) ? cut(instructions, descriptionLength) : '';
 
   const connected = catalog.servers.filter(({ status }) => status === 'connected');
   const isNew = ({ name, tools }: ServerState): boolean => searching && tools.length > 0 && !known.get(name)?.count;
@@ -48,9 +46,9 @@ export function serverNotice({ history, catalog, allowance, descriptionLength }:
   const left = allowance.introductions - FLOOR - sum(notices, ({ text }) => estimateTokens(text));
   const reserve = Math.min(left / 2, RESERVE * catalog.servers.filter(({ status }) => status === 'pending').length);
   const introductions = fitIntroductions(wishes, Math.max(FLOOR, left - reserve));
-  const owed = connected
-    .filter((server) => inUse.has(server.name))
-    .map((server) => ({ server, instructions: unsaid(server) }));
+  const owing = connected.filter((server) => inUse.has(server.name) && unsaid(server));
+  const share = Math.floor((allowance.instructions * BYTES_PER_TOKEN) / owing.length);
+  const owed = owing.map((server) => ({ server, instructions: cut(unsaid(server), share) }));
   const instructed = [...introductions, ...owed].filter(({ instructions }) => instructions);
 
   const told = new Map<string, Told>();
@@ -58,7 +56,7 @@ export function serverNotice({ history, catalog, allowance, descriptionLength }:
     void told.set(name, { status: 'connected', count: 0, ...known.get(name), ...told.get(name), ...change });
   for (const { server, tools } of introductions)
     tell(server.name, tools === 'none' ? {} : listing(server, tools === 'names'));
-  for (const { server, instructions } of instructed) tell(server.name, { instructions: digest(instructions) });
+  for (const { server } of instructed) tell(server.name, { instructions: digest(server.instructions) });
   const others = catalog.servers.filter((server) => !(server.status === 'connected' && isNew(server)));
   const changes = searching ? describeChanges(others, catalog, known, tell, allowance) : [];
 

@@ -60,7 +60,7 @@ export function plan(situation: Situation, change?: Change): Plan {
     (catalog.server(origin.server)?.status === 'disabled' ||
       policy.hiding({ ...origin, spellings: spellingsOf(origin) }) !== undefined);
   const wanted = { model: profile.id, system: systemText(config, delivery), delivery, overflowed, tools };
-  const head = nextHead({ entries, history, catalog, wanted, keptTokens: allowance.found, isWithdrawn }, change);
+  const head = nextHead({ entries, history, catalog, wanted, keptTokens: allowance.kept, isWithdrawn }, change);
 
   const after = head ? historyOf([...entries, head]) : history;
   const notices = [

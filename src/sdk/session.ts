@@ -6,7 +6,7 @@ import { Journal } from '../agent/journal.ts';
 import { type Agent, closeOpenCalls, runTurn } from '../agent/loop.ts';
 import type { Setup } from '../config/load.ts';
 import { fitDefinitions } from '../context/abridge.ts';
-import { allowanceOf } from '../context/allowance.ts';
+import { roomForSearch } from '../context/allowance.ts';
 import { canCompact } from '../context/summary.ts';
 import type { PermissionMode } from '../core/config.ts';
 import type { Entry, Prompt } from '../core/entry.ts';
@@ -35,10 +35,10 @@ export interface Choices {
   portable: boolean;
 }
 
-/** Opens the log, and starts the servers in the background. Subscribe before you next wait for anything. */
+/** Opens the log, and starts the servers in the background. */
 export function openSession(setup: Setup, options: SessionOptions = {}): Session {
   const session = new Session(setup, options);
-  queueMicrotask(() => session.bench.pool.start());
+  session.bench.pool.start();
   return session;
 }
 
@@ -48,6 +48,8 @@ export class Session {
   readonly #approve: Approve | undefined;
   readonly #model: ModelClient;
   readonly #listeners = new Set<(event: AgentEvent) => void>();
+  /** Warnings from before anybody listened. */
+  readonly #unheard: AgentEvent[] = [];
   #choices: Choices;
   #agent: Agent;
   #status: Status | undefined;
@@ -87,6 +89,7 @@ export class Session {
 
   subscribe(listener: (event: AgentEvent) => void): void {
     this.#listeners.add(listener);
+    for (const event of this.#unheard.splice(0)) listener(event);
   }
 
   choose(choices: Partial<Choices>): void {
@@ -139,7 +142,7 @@ export class Session {
       catalog: () => pool.catalog,
       find: (query, limit, signal) => bench.find(query, limit, signal),
       waitFor: (servers, signal) => pool.waitFor(servers, signal),
-      fit: (definitions) => fitDefinitions(definitions, allowanceOf(journal.situation.profile).found),
+      fit: (definitions) => fitDefinitions(definitions, roomForSearch(journal.situation.profile, journal.budget.total)),
       isSearching: () => delivery() !== null,
     });
     const journal: Journal = new Journal(
@@ -176,6 +179,7 @@ export class Session {
 
   #emit(event: AgentEvent): void {
     if (event.type === 'entry' || event.type === 'state') this.#status = undefined;
+    if (event.type === 'warning' && this.#listeners.size === 0) this.#unheard.push(event);
     for (const listener of this.#listeners) listener(event);
   }
 }

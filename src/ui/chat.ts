@@ -46,7 +46,6 @@ export class Chat implements Scene {
         askForm(screen, server, form, AbortSignal.any([signal, (this.#task?.stop ?? this.#leaving).signal])),
     });
     this.transcript = new Transcript(screen, folders.cwd);
-    this.session.subscribe((event) => this.transcript.follow(event));
     this.#history = new PromptHistory(folders.data);
     this.#composer = new Composer(this.#history, (line) => {
       const { catalog } = this.session.bench.pool;

@@ -39,6 +39,7 @@ export async function openChat({ setUp, prompt, resume, pick, signal }: Opening)
       if (whyNoModel(api))
         transcript.warn(`${whyNoModel(api)} Until then, what you type searches the tools, and /call runs one.`);
       transcript.replay(session.entries);
+      session.subscribe((event) => transcript.follow(event));
       screen.scene = chat;
       if (pick) chat.start((context) => pickSession('', context));
       if (prompt) chat.submit(prompt);

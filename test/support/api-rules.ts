@@ -128,3 +128,7 @@ export function faultsOf(body, raw, { thinks }) {
     ...(thinks ? openTurnFaults(body) : []),
   ];
 }
+
+/** Whether `later` starts with all that `earlier` showed the model, so that the cache holds. */
+export const isExtension = (earlier, later) =>
+  seenBy(earlier.body) === seenBy(later.body, earlier.body.messages.length);

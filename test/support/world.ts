@@ -1,7 +1,7 @@
 // A throw-away home, project, managed-settings folder, API and set of servers. Nothing of the machine's own is used.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { FakeApi } from './api.ts';
@@ -134,6 +134,15 @@ export class World {
     return JSON.parse(run.stdout);
   }
 
+  /** The code of the bundle's chunks that a run loaded, from the folder that it had as NODE_V8_COVERAGE. */
+  loadedChunks(folder) {
+    const scripts = readdirSync(resolve(this.cwd, folder)).flatMap(
+      (report) => JSON.parse(this.read(join(folder, report))).result,
+    );
+    const own = scripts.filter(({ url }) => url.includes('/dist/'));
+    return own.map(({ url }) => readFileSync(url.startsWith('file:') ? new URL(url) : url, 'utf8'));
+  }
+
   atEnd(ending) {
     this.#endings.unshift(ending);
   }
@@ -142,4 +151,9 @@ export class World {
     for (const ending of this.#endings) await ending();
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+/** A process that has ended but was not reaped does not count. */
+export function isRunning(pid) {
+  return /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
 }

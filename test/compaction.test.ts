@@ -1,0 +1,75 @@
+import { expect } from 'vitest';
+import { call, find, refuse, SUMMARY, text } from './support/api.ts';
+import { NEVER, open } from './support/session.ts';
+import { test } from './support/test.ts';
+import { ADD, many, notes } from './support/tools.ts';
+
+const wordy = (length) => ({ notes: notes({}, { result: { content: [text('word '.repeat(length / 5))] } }) });
+const add = call(ADD, { text: 'a' });
+const sensor = (at) => `mcp__plant__sensor_${at}`;
+
+test('it keeps ToolSearch, the pinned and always-loaded tools, and the five called last', async ({ world }) => {
+  const requests = await world.script([
+    call('ToolSearch', { query: 'sensor', max_results: 20 }),
+    ...[1, 2, 3, 4, 5, 6, 2].map((at) => call(sensor(at))),
+    'Done.',
+    find('select:sensor_1'),
+  ]);
+  const session = open(world, { plant: { tools: many(20) }, notes: notes({ entry: { alwaysLoad: true } }) });
+  await session.say();
+  session.loadout.pin(['sensor_19']);
+  expect(await session.compact('the readings', NEVER)).toBeUndefined();
+  await session.say('Next.');
+  const [after, foundAgain] = requests.slice(-2);
+  expect(after.mcpTools.filter((name) => name.includes('plant')).sort()).toEqual([19, 2, 3, 4, 5, 6].map(sensor));
+  expect(after.upFront).toEqual(expect.arrayContaining(['ToolSearch', ADD]));
+  expect(after.raw).toMatch(new RegExp(`${SUMMARY}.*sensor_7`));
+  expect(after.raw).not.toContain('ran sensor');
+  expect(world.api.summaries[0].raw).toMatch(/ran sensor_6.*the readings/);
+  expect(foundAgain.found).toEqual([sensor(1)]);
+});
+
+test('it comes by itself in mid-turn, before the API has to refuse, and keeps the open prompt word for word', async ({
+  world,
+}) => {
+  const requests = await world.script(Array(12).fill(add), { window: 16_000 });
+  const session = open(world, wordy(9000), { contextWindow: 20_000 });
+  expect(await session.say('File the quarterly notes.')).toMatchObject({ kind: 'answered' });
+  expect([requests.length, world.calls().length]).toEqual([13, 12]);
+  expect(session.heads().filter((reason) => reason === 'compaction').length).toBeGreaterThan(1);
+  expect(requests.at(-1).raw).toContain('File the quarterly notes.');
+});
+
+test('a history too long for one request is summarized in parts, none of which is lost', async ({ world }) => {
+  await world.script(Array.from({ length: 30 }, (_, at) => call(ADD, { text: `mark${at}!` })));
+  const session = open(world, wordy(5000));
+  await session.say();
+  world.api.options.window = 8000;
+  const answered = [];
+  world.api.options.onSummary = ({ body }) =>
+    answered.push(/<conversation>\n(.*)\n<\/conversation>/s.exec(body.messages[0].content[0].text)[1]) && SUMMARY;
+  expect(await session.say()).toMatchObject({ kind: 'answered' });
+  expect(answered.length).toBeGreaterThan(5);
+  expect(answered.join('').match(/mark\d+!/g)).toHaveLength(30);
+});
+
+test.for([refuse(400, 'No'), { blocks: [] }])(
+  'a compaction that fails changes nothing (%#)',
+  async (onSummary, { world }) => {
+    await world.script([add], { onSummary });
+    const session = open(world, wordy(50));
+    await session.say();
+    const { entries } = session;
+    expect(await session.compact('', NEVER)).toEqual(expect.any(String));
+    expect(session.entries).toBe(entries);
+  },
+);
+
+test('a prompt that can never fit is refused, and does not spoil the session', async ({ world }) => {
+  await world.script([], { window: 5000 });
+  const session = open(world, {}, { contextWindow: 20_000 });
+  expect((await session.say('x'.repeat(99_000))).message).toMatch(/too many for a 20k window/);
+  expect(session.entries).toEqual([]);
+  expect((await session.say('x'.repeat(30_000))).message).toMatch(/too long.*--context-window/);
+  expect(await session.say('Short.')).toMatchObject({ kind: 'answered' });
+});

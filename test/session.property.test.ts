@@ -1,0 +1,141 @@
+// Plays random sessions. The fake API checks that every request is valid; this checks that each extends the last.
+import { readFileSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { call, find, hang, refuse } from './support/api.ts';
+import { isExtension } from './support/api-rules.ts';
+import { NEVER, open } from './support/session.ts';
+import { tool } from './support/tools.ts';
+import { World } from './support/world.ts';
+
+const SERVERS = ['red', 'blue'];
+const NAMES = ['alpha', 'beta', 'gamma.ray', 'stall'];
+const toolsOf = (names, edition) =>
+  names.map((name) =>
+    tool(name, `${name}, edition ${edition}`, {
+      does: name === 'stall' ? { progress: { progress: 1 }, hang: true } : {},
+    }),
+  );
+
+const server = fc.constantFrom(...SERVERS);
+const block = fc.oneof(
+  fc.constantFrom(...NAMES, 'nothing').map(find),
+  fc.tuple(server, fc.constantFrom(...NAMES)).map(([owner, name]) => call(`mcp__${owner}__${name}`)),
+  fc.constantFrom(...NAMES).map((name) => call('CallTool', { name: `mcp__red__${name}` })),
+);
+const reply = fc.oneof(
+  { weight: 8, arbitrary: fc.array(block, { minLength: 1, maxLength: 3 }) },
+  fc.constantFrom(
+    { blocks: [] },
+    { blocks: ['Half'], stop: 'max_tokens' },
+    { blocks: [find('beta')], stop: 'max_tokens' },
+  ),
+  fc.constantFrom(refuse(400, 'prompt is too long'), refuse(400, 'No'), 'interrupt'),
+);
+const change = fc.oneof(
+  fc.record({ kind: fc.constant('lose'), server }),
+  fc.record({ kind: fc.constant('relist'), server, names: fc.subarray(NAMES), edition: fc.nat(1) }),
+);
+const action = fc.oneof(
+  {
+    weight: 5,
+    arbitrary: fc.record({
+      kind: fc.constant('turn'),
+      replies: fc.array(fc.tuple(reply, fc.option(change, { freq: 2 })), { maxLength: 4 }),
+    }),
+  },
+  change,
+  fc.record({ kind: fc.constantFrom('compact', 'unload', 'load', 'portable', 'model') }),
+  { weight: 2, arbitrary: fc.record({ kind: fc.constant('kill'), lostBytes: fc.nat(1500) }) },
+);
+
+class Player {
+  specs = Object.fromEntries(
+    SERVERS.map((name) => [name, { tools: toolsOf(NAMES, 0), instructions: `About ${name}.` }]),
+  );
+  /** The requests that this log has led to, each with the length of the log when it was sent. */
+  sent = [];
+  compared = 0;
+
+  constructor(world, env) {
+    Object.assign(this, { world, env });
+    this.begin();
+  }
+
+  begin(resume) {
+    this.session = open(this.world, this.specs, { resume, env: this.env, contextWindow: 20_000 });
+    this.session.subscribe((event) => event.type === 'progress' && this.stop.abort());
+  }
+
+  check(request) {
+    const { entries } = this.session;
+    const last = this.sent.at(-1);
+    this.sent.push({ request, length: entries.length });
+    if (!last || entries.slice(last.length).some(({ type }) => type === 'head')) return;
+    this.compared++;
+    if (!isExtension(last.request, request)) this.world.api.faults.push('The prefix changed with no head to say why.');
+  }
+
+  async turn({ replies }) {
+    this.stop = new AbortController();
+    this.world.api.steps = [...replies, ['Done.']].map(([step, meanwhile]) => async (request) => {
+      this.check(request);
+      if (meanwhile) await this[meanwhile.kind](meanwhile);
+      return step === 'interrupt' ? (this.stop.abort() ?? hang()) : step;
+    });
+    const { message = '' } = await this.session.say('Go on.', this.stop.signal);
+    expect(message).toMatch(/^$|^The API answered 400: (No|prompt is too long)|without an answer/);
+  }
+
+  lose({ server: name }) {
+    return this.relist({ server: name, dies: 'gone' });
+  }
+
+  relist({ server: name, names = [], edition, dies }) {
+    this.specs[name] = { ...this.specs[name], dies, tools: toolsOf(names, edition) };
+    return this.session.bench.pool.server(name).restart();
+  }
+
+  async kill({ lostBytes }) {
+    const [saved] = this.session.archive.list();
+    await this.session.close();
+    if (saved) {
+      const path = join(saved.folder, 'log.jsonl');
+      const bytes = readFileSync(path);
+      truncateSync(path, Math.max(bytes.indexOf('\n') + 1, bytes.length - lostBytes));
+    }
+    this.begin(saved?.id);
+    this.sent = this.sent.filter(({ length }) => length <= this.session.entries.length);
+    await this.session.bench.pool.settle();
+  }
+
+  compact = () => this.session.compact('', NEVER);
+  portable = () => this.session.choose({ portable: !this.session.choices.portable });
+  model = () => this.session.choose({ model: this.session.choices.model ? undefined : 'claude-haiku-4-5' });
+  load = () => this.session.status.catalog.named('beta').length > 0 && this.session.loadout.load(['beta']);
+  unload = () =>
+    this.session.status.decision.delivery && this.session.status.loaded.size > 0 && this.session.loadout.unload(['*']);
+}
+
+test('every request of a random session is valid, and extends the last unless a head says why', async () => {
+  let compared = 0;
+  const property = fc.asyncProperty(
+    fc.constantFrom('true', 'true', 'false', 'auto:1'),
+    fc.array(action, { minLength: 8, maxLength: 16 }),
+    async (search, actions) => {
+      const world = new World();
+      try {
+        await world.script();
+        const player = new Player(world, { ENABLE_TOOL_SEARCH: search });
+        for (const step of actions) await player[step.kind](step);
+        expect(world.api.faults).toEqual([]);
+        compared += player.compared;
+      } finally {
+        await world.close();
+      }
+    },
+  );
+  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 60) });
+  expect(compared).toBeGreaterThan(100);
+});

@@ -1,0 +1,47 @@
+// A session inside the test's own process, on real MCP servers in memory: quicker than the command, and open to view.
+import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
+import { loadConfig } from '../../src/config/load.ts';
+import { openSession } from '../../src/sdk/session.ts';
+import { createServer } from './mcp-server.js';
+
+export const NEVER = new AbortController().signal;
+
+/** `specs` are read again whenever a server connects. The rest of `options` are flags. */
+export function open(world, specs = {}, { env, resume, approve, ...flags } = {}) {
+  const mcpServers = Object.fromEntries(
+    Object.entries(specs).map(([name, spec]) => [name, { type: 'sdk', ...spec.entry }]),
+  );
+  async function openInProcess(name) {
+    if (specs[name].dies) throw new Error(specs[name].dies);
+    const [ours, theirs] = InMemoryTransport.createLinkedPair();
+    await createServer({ ...specs[name], name, journal: world.journal }).connect(theirs);
+    return ours;
+  }
+  const given = {
+    mcpConfig: [JSON.stringify({ mcpServers })],
+    allowedTools: Object.keys(specs).map((name) => `mcp__${name}`),
+    openInProcess,
+    ...flags,
+  };
+  const session = openSession(loadConfig(given, { ...world.env, ...env }, world.cwd), { resume, approve });
+  const events = [];
+  session.subscribe((event) => events.push(event));
+  world.atEnd(() => session.close());
+  return Object.assign(session, {
+    events,
+    say: (text = 'Get to work.', signal = NEVER) => session.ask({ type: 'user', text }, signal),
+    heads: () => session.entries.filter(({ type }) => type === 'head').map(({ reason }) => reason),
+    warnings: () =>
+      events
+        .filter(({ type }) => type === 'warning')
+        .map(({ text }) => text)
+        .join('\n'),
+  });
+}
+
+/** Plays these calls, one a reply, and returns their results. */
+export async function resultsOf(world, calls, specs = {}, options = {}) {
+  const requests = await world.script(calls);
+  await open(world, specs, options).say();
+  return requests.slice(1).flatMap(({ results }) => results);
+}

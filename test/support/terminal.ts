@@ -1,0 +1,118 @@
+// The built command in a pseudo-terminal, and a headless xterm that shows what a user would see.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { spawn } from '@lydell/node-pty';
+import xterm from '@xterm/headless';
+import { BIN } from './world.ts';
+
+export const KEYS = {
+  enter: '\r',
+  escape: '\u001B',
+  tab: '\t',
+  shiftTab: '\u001B[Z',
+  up: '\u001B[A',
+  down: '\u001B[B',
+  left: '\u001B[D',
+};
+export const ctrl = (letter) => String.fromCharCode(letter.charCodeAt(0) - 96);
+/** Longer than a question waits before it takes an answer. */
+const SETTLE_MS = 700;
+
+export class Terminal {
+  /** Every byte that the command wrote. */
+  raw = '';
+  /** The most rows that Ink ever erased to redraw the live area. */
+  tallestFrame = 0;
+  exitCode;
+  xterm;
+  pty;
+
+  constructor(
+    world,
+    args = [],
+    { columns = 80, rows = 24, env = {}, command = [process.execPath, BIN, '--mcp-config', world.config] } = {},
+  ) {
+    const variables = Object.entries({ ...world.env, TERM: 'xterm-256color', ...env }).filter(
+      ([, value]) => value !== undefined,
+    );
+    this.xterm = new xterm.Terminal({ cols: columns, rows, scrollback: 20_000, allowProposedApi: true });
+    this.pty = spawn(command[0], [...command.slice(1), ...args], {
+      cols: columns,
+      rows,
+      cwd: world.cwd,
+      env: Object.fromEntries(variables),
+    });
+    this.pty.onData((data) => {
+      this.raw += data;
+      for (const erasure of data.split('\u001B[G'))
+        this.tallestFrame = Math.max(this.tallestFrame, erasure.split('\u001B[2K\u001B[1A').length - 1);
+      this.xterm.write(data);
+    });
+    const exited = new Promise((resolve) =>
+      this.pty.onExit(({ exitCode }) => resolve(Object.assign(this, { exitCode }))),
+    );
+    world.atEnd(() => (this.exitCode === undefined && this.pty.kill('SIGTERM')) || exited);
+  }
+
+  /** The scrollback and the screen. */
+  get text() {
+    const { active } = this.xterm.buffer;
+    const lines = Array.from({ length: active.length }, (_, row) => active.getLine(row));
+    return lines
+      .map((line) => (line.isWrapped ? '' : '\n') + line.translateToString(true))
+      .join('')
+      .trim();
+  }
+
+  /** The cursor's row, and its column. */
+  get cursor() {
+    const { active } = this.xterm.buffer;
+    return {
+      row: active
+        .getLine(active.baseY + active.cursorY)
+        .translateToString(true)
+        .trimEnd(),
+      column: active.cursorX,
+    };
+  }
+
+  async shows(pattern) {
+    for (const end = Date.now() + 30_000; !this.text.match(pattern); await sleep(20))
+      if (Date.now() > end) throw new Error(`The screen never showed ${pattern}:\n${this.text.slice(-2500)}`);
+    return this;
+  }
+
+  async ready() {
+    await this.shows(/tool search: o/);
+    while (!this.raw.includes('\u001B[?2004h')) await sleep(20);
+    return this;
+  }
+
+  async press(...keys) {
+    for (const key of keys) {
+      this.pty.write(key);
+      await sleep(key === KEYS.escape ? 200 : 40);
+    }
+  }
+
+  paste(text) {
+    return this.press(`\u001B[200~${text}\u001B[201~`);
+  }
+
+  async enter(line) {
+    await this.paste(line);
+    await this.press(KEYS.enter);
+  }
+
+  async answer(question, ...keys) {
+    await this.shows(question);
+    await sleep(SETTLE_MS);
+    await this.press(...keys);
+  }
+
+  resize(columns, rows) {
+    this.xterm.resize(columns, rows);
+    this.pty.resize(columns, rows);
+  }
+}
+
+export const chat = (world, args = [], options = {}) => new Terminal(world, args, options).ready();

@@ -1,0 +1,101 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { edit, editorWith } from '../src/ui/input/editor.ts';
+import { editorView } from '../src/ui/input/editor-view.ts';
+import { charactersOf, paint, widthOf } from '../src/ui/style.ts';
+import { MarkdownStream } from '../src/ui/transcript/markdown.ts';
+
+const key = (name) => ({ name, text: '' });
+const marked = ({ text, cursor }) => `${text.slice(0, cursor)}|${text.slice(cursor)}`;
+
+function render(chunks, columns, level = 0) {
+  paint.level = level;
+  const stream = new MarkdownStream();
+  return [...chunks.flatMap((chunk) => stream.write(chunk, columns)), ...stream.end(columns)];
+}
+
+test.for([
+  ['a👨‍👩‍👧|b', 'backspace', 'a|b'],
+  ['e\u0301|', 'left', '|e\u0301'],
+  ['one two.x |', 'ctrl+w', 'one |'],
+  ['one two.x|', 'alt+backspace', 'one two.|'],
+  ['|größe zwei', 'alt+f', 'größe| zwei'],
+  ['one\nt|wo', 'ctrl+u', 'one\n|wo'],
+  ['one|\ntwo', 'ctrl+k', 'one|two'],
+  ['o|ne', 'ctrl+k ctrl+a ctrl+y', 'ne|o'],
+  ['한글x\nabcd|', 'up', '한글|x\nabcd'],
+  ['\nab|', 'up', '|\nab'],
+  ['abc|\nx', 'down', 'abc\nx|'],
+])('in %j, %s gives %j', ([before, keys, after]) => {
+  const editor = { text: before.replace('|', ''), cursor: before.indexOf('|'), killed: '' };
+  expect(marked(keys.split(' ').map(key).reduce(edit, editor))).toBe(after);
+});
+
+test('whatever is typed, the cursor is between characters and inside the rows, which fit', () => {
+  const typed = fc
+    .constantFrom('a', ' ', '한', '😀', '👩‍💻', '\n', '\t', 'word '.repeat(30))
+    .map((text) => ({ name: 'text', text }));
+  const keys = fc.oneof(
+    typed,
+    fc
+      .constantFrom('left', 'right', 'up', 'down', 'backspace', 'delete', 'alt+b', 'alt+d', 'ctrl+w', 'ctrl+y', 'home')
+      .map(key),
+  );
+  const property = fc.property(fc.array(keys, { maxLength: 40, size: 'max' }), (pressed) => {
+    const editor = pressed.reduce(edit, editorWith());
+    const { lines, cursor } = editorView(editor, '> ', { columns: 20, rows: 4 });
+    expect([
+      ...charactersOf(editor.text.slice(0, editor.cursor)),
+      ...charactersOf(editor.text.slice(editor.cursor)),
+    ]).toEqual(charactersOf(editor.text));
+    expect([lines.length <= 4, lines.every((line) => widthOf(line) < 20), cursor.x < 20, cursor.y in lines]).toEqual([
+      true,
+      true,
+      true,
+      true,
+    ]);
+  });
+  fc.assert(property, { seed: 3, numRuns: 200 });
+});
+
+const SAMPLE = [
+  '# Title',
+  'Some **bold** a_b_c, ~5 or ~6, 1 < 2 and [a link](http://x.example).',
+  '- an item that has to wrap at this width',
+  '',
+  '| Name | N |',
+  '|---|--:|',
+  '| 한글 | 12 |',
+  '```js',
+  'const a = "**";',
+  '```',
+].join('\n');
+
+test('Markdown is rendered the same however it is cut into pieces', () => {
+  const rows = render([SAMPLE], 36);
+  expect(rows).toEqual([
+    'Title',
+    'Some bold a_b_c, ~5 or ~6, 1 < 2 and',
+    'a link (http://x.example).',
+    '• an item that has to wrap at this',
+    '  width',
+    '',
+    'Name   N',
+    '────  ──',
+    '한글  12',
+    '  const a = "**";',
+  ]);
+  expect(render([...SAMPLE], 36)).toEqual(rows);
+});
+
+test('code is highlighted, also in a comment that began on an earlier line', () => {
+  expect(render(['```js\n/* a\nb */ return\n```'], 80, 1)[1]).toBe(`  ${paint.dim('b */')} ${paint.magenta('return')}`);
+});
+
+test('a table that is too wide wraps its cells, or becomes a list', () => {
+  const table = (cells) => `|${'h|'.repeat(cells)}\n|${'-|'.repeat(cells)}\n|${'some long words here|'.repeat(cells)}`;
+  for (const cells of [3, 9]) {
+    const rows = render([table(cells)], 40);
+    expect([rows.every((row) => widthOf(row) <= 40), rows.join(' ').match(/here/g).length]).toEqual([true, cells]);
+  }
+});
