@@ -59,7 +59,7 @@ test('Ctrl-C clears, then exits, and leaves the terminal as it was', async ({ wo
 
 test('Esc interrupts a stream or a tool, and what is typed meanwhile waits its turn', async ({ world }) => {
   world.servers({ notes: notes({}, { hang: true, progress: { progress: 1, total: 4, message: 'filing' } }) });
-  let release;
+  let release = null;
   const requests = await world.script([
     hang,
     add,
@@ -78,7 +78,7 @@ test('Esc interrupts a stream or a tool, and what is typed meanwhile waits its t
   await screen.enter('Three');
   await screen.enter('Four');
   await screen.shows(/next: Four/);
-  await expect.poll(() => release).toBeDefined();
+  await expect.poll(() => release).not.toBeNull();
   release('Third answer.');
   await screen.shows(/Third answer[\s\S]*Fourth answer/);
   expect(world.recorded('cancelled')).toHaveLength(1);

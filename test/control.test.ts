@@ -115,6 +115,18 @@ test.for(['flag', 'initialize'])(
   },
 );
 
+test('servers may come in initialize, as the TypeScript SDK sends them', async ({ world }) => {
+  const { request } = drive(world, ['--await-initialize', '--allow-dangerously-skip-permissions', '--tools=']);
+  const { response } = await request('initialize', {
+    systemPrompt: [''],
+    mcpServers: { notes: world.entry('notes', notes()) },
+  });
+  expect(response.mcp_servers_applied).toBe(true);
+  await expect
+    .poll(async () => (await request('mcp_status')).response.mcpServers)
+    .toMatchObject([{ status: 'connected' }]);
+});
+
 test('a signal ends it in mid-turn', async ({ world }) => {
   const requests = await world.script([hang]);
   const { run, prompt } = drive(world);

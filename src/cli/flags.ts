@@ -100,6 +100,12 @@ export const FLAG_GROUPS: Record<string, Option[]> = {
     list('--tools <names>', 'offer only these built-in tools; "" for none'),
     new Option('--permission-mode <mode>', 'what runs unasked').choices([...PERMISSION_MODES, 'auto']),
     new Option('--permission-prompt-tool <tool>', 'ask over the control protocol').choices(['stdio']),
+    new Option('--dangerously-skip-permissions', 'the mode bypassPermissions').implies({
+      permissionMode: 'bypassPermissions',
+    }),
+    // The Agent SDKs pass these two, for what toolscout does in any case.
+    new Option('--allow-dangerously-skip-permissions').hideHelp(),
+    new Option('--await-initialize').hideHelp(),
     list('--add-dir <folder>', 'another working folder'),
   ],
 };

@@ -3,6 +3,7 @@ import { Box, Static, Text, useCursor, useInput, usePaste } from 'ink';
 import { type ReactElement, useSyncExternalStore } from 'react';
 import { keysOf, pasted } from './input/keys.ts';
 import type { Screen } from './screen.ts';
+import { widthOf } from './style.ts';
 import type { View } from './view.ts';
 
 export function App({ screen }: { screen: Screen }): ReactElement {
@@ -13,9 +14,18 @@ export function App({ screen }: { screen: Screen }): ReactElement {
   usePaste((text) => screen.press(pasted(text)));
   return (
     <>
-      <Static items={printed as string[]}>{(text, position) => <Text key={position}>{text || ' '}</Text>}</Static>
+      <Static items={printed as string[]}>{(text, position) => <Printed key={position} text={text} />}</Static>
       <Live view={live} />
     </>
+  );
+}
+
+/** The box is as wide as the text, so that Ink does not fold what is folded already, or must not be. */
+function Printed({ text }: { text: string }): ReactElement {
+  return (
+    <Box width={text.split('\n').reduce((widest, line) => Math.max(widest, widthOf(line)), 1)}>
+      <Text>{text || ' '}</Text>
+    </Box>
   );
 }
 

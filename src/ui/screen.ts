@@ -67,6 +67,12 @@ export class Screen {
     this.changed();
   }
 
+  /** For an address, which can be clicked or copied only if the terminal itself folds it. */
+  printUnbroken(line: string): void {
+    this.#unprinted.push(line);
+    this.changed();
+  }
+
   /** Resolves with the answer, or with `undefined` if `signal` aborts first. Questions wait their turn. */
   ask<T>(question: Question<T>, signal?: AbortSignal): Promise<T | undefined> {
     return new Promise((resolve) => {

@@ -12,10 +12,11 @@ const text = z.union([z.string(), z.array(z.string()).transform((parts) => parts
 const initialize = z.object({
   systemPrompt: text,
   appendSystemPrompt: text,
+  mcpServers: z.record(z.string(), z.unknown()).nullish(),
   sdkMcpServers: z.array(z.string()).nullish(),
 });
 /** Going on without these would quietly drop a guard or a promise. */
-const UNSUPPORTED = ['hooks', 'agents', 'jsonSchema'];
+const UNSUPPORTED = ['hooks', 'agents', 'jsonSchema', 'skills', 'plugins'];
 
 export const REQUESTS: Record<string, (request: JsonObject, conversation: Conversation) => unknown> = {
   initialize: () => ({
@@ -23,6 +24,7 @@ export const REQUESTS: Record<string, (request: JsonObject, conversation: Conver
     agents: [],
     models: [],
     account: {},
+    mcp_servers_applied: true,
   }),
   interrupt: (_request, conversation) => conversation.interrupt(),
   set_model: ({ model }, conversation) => conversation.setModel(typeof model === 'string' ? model : undefined),
@@ -34,13 +36,16 @@ export const REQUESTS: Record<string, (request: JsonObject, conversation: Conver
   get_context_usage: (_request, conversation) => contextUsage(conversation.session.status),
 };
 
-/** The TypeScript SDK sends some of its options in `initialize`, not as flags. */
+/** The SDKs send some of their options in `initialize`, not as flags. */
 export function withInitialize<Given extends Flags>(flags: Given, request: JsonObject): Given {
   const refused = UNSUPPORTED.filter((key) => Object.keys(request[key] ?? {}).length > 0);
   if (refused.length > 0) throw new UsageError(`toolscout does not support the option "${refused.join('", "')}".`);
   const { data, error } = initialize.safeParse(request);
   if (!data) throw new UsageError(`initialize: ${z.prettifyError(error)}`);
-  const servers = data.sdkMcpServers?.map((name) => [name, { type: 'sdk' }]) ?? [];
+  const servers = [
+    ...(data.sdkMcpServers ?? []).map((name) => [name, { type: 'sdk' }]),
+    ...Object.entries(data.mcpServers ?? {}),
+  ];
   return {
     ...flags,
     systemPrompt: data.systemPrompt ?? flags.systemPrompt,

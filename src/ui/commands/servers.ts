@@ -2,6 +2,7 @@
 import { UsageError } from '../../core/errors.ts';
 import type { ServerPrompt, ServerState } from '../../core/server.ts';
 import { write } from '../dialogs/basic.ts';
+import { signInOn } from '../dialogs/sign-in.ts';
 import { serversReport } from '../reports/status.ts';
 import { fit, paint } from '../style.ts';
 import type { Context, SlashCommand } from './command.ts';
@@ -10,6 +11,8 @@ const ACTIONS: Record<string, (server: string, context: Context) => Promise<void
   reconnect: (server, { session }) => session.bench.setEnabled(server, true),
   enable: (server, { session }) => session.bench.setEnabled(server, true),
   disable: (server, { session }) => session.bench.setEnabled(server, false),
+  login: (server, { session, screen, signal }) => session.bench.login(server, signInOn(screen), signal),
+  logout: (server, { session }) => session.bench.logout(server),
 };
 const USAGE = `${Object.keys(ACTIONS).join('|')} <server>`;
 
