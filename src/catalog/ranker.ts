@@ -23,6 +23,8 @@ export interface Match {
 }
 
 export interface Ranked extends Match {
+  /** The score by words alone, in units of one word that no other tool has. */
+  evidence: number;
   /** From 0 to 1: how much of the tool's name the query has, and how much of the query the tool has. */
   nameShare: number;
   queryShare: number;
@@ -74,19 +76,21 @@ export class Ranker {
       const tool = this.#tools[position];
       if (!tool) return [];
       const { share, factor } = fit(tool);
+      const score = (scores[position] ?? 0) * factor;
       const had = having.filter(({ has }) => has(position));
       return [
         {
           tool,
-          score: (scores[position] ?? 0) * factor,
+          score,
           words: [...new Set(had.map(({ word }) => word))],
+          evidence: score / Math.log(1 + this.#tools.length),
           nameShare: share,
           queryShare: sum(had, ({ rarity }) => rarity) / (whole || 1),
           similarity: similarities?.[position],
         },
       ];
     });
-    return (similarities ? fuse(ranked, required.length > 0) : ranked).sort((a, b) => b.score - a.score);
+    return (similarities ? fuse(ranked, similarities, required.length > 0) : ranked).sort((a, b) => b.score - a.score);
   }
 
   #score(asks: readonly Ask[]): Float32Array {
@@ -113,7 +117,7 @@ export class Ranker {
           const frequency = frequencies[at] ?? 0;
           credit(tools[at] ?? 0, (weight * frequency * (K1 + 1)) / (frequency + K1));
         }
-        for (const { start, end } of isStrange ? [] : (this.#instructed.get(term) ?? []))
+        for (const { start, end } of this.#instructed.get(term) ?? [])
           for (let position = start; position < end; position++) credit(position, weight * INSTRUCTIONS_WEIGHT);
       }
     }

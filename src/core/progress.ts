@@ -3,12 +3,16 @@
 const WIDTH = 20;
 const QUIET_MS = 2000;
 
-/** Reports a bar now and then: never for short work, and ever less often for long work. */
-export function progressLines(label: string, report: (line: string) => void): (done: number, total: number) => void {
+/** Reports a bar now and then, ever less often. Short work passes in silence, unless its start `wasShown`. */
+export function progressLines(
+  label: string,
+  report: (line: string) => void,
+  wasShown = false,
+): (done: number, total: number) => void {
   let [last, quiet] = [performance.now(), QUIET_MS];
   return (done, total) => {
-    const isFirst = quiet === QUIET_MS;
-    if (done < total ? performance.now() - last < quiet : isFirst) return;
+    const isUnseen = quiet === QUIET_MS && !wasShown;
+    if (done < total ? performance.now() - last < quiet : isUnseen) return;
     [last, quiet] = [performance.now(), quiet * 1.5];
     report(`${label} ${bar(done / total)}`);
   };

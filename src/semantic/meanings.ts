@@ -1,0 +1,131 @@
+// Semantic search as the rest of toolscout sees it: starts the embedding process, and asks it.
+import { type ChildProcess, fork } from 'node:child_process';
+import { resolve } from 'node:path';
+import type { Config } from '../core/config.ts';
+import { messageOf } from '../core/errors.ts';
+import type { ModelSource } from '../core/ranking-config.ts';
+import { oneLine } from '../core/text.ts';
+import type { Tool } from '../core/tool.ts';
+import { waitAtMost } from '../core/waiting.ts';
+import type { Report, Request } from './protocol.ts';
+import { textOfTool } from './texts.ts';
+
+/** Enough to start the model and read cached vectors. A search waits until the tools are this old, and no longer. */
+const WARM_START_MS = 2000;
+const SAVING_MS = 2000;
+const KEPT_STDERR = 400;
+
+interface Job {
+  catalog: number;
+  tools: readonly Tool[];
+  startedAt: number;
+  isDone: boolean;
+  /** Settles when it is done, is replaced, or never will be done. */
+  ended: Promise<void>;
+  end(): void;
+}
+
+export interface Listener {
+  onNote(text: string): void;
+  /** Called at most once. There are no vectors after it. */
+  onFailure(message: string): void;
+}
+
+export class Meanings {
+  readonly #listener: Listener;
+  readonly #child: ChildProcess;
+  readonly #exited: Promise<void>;
+  readonly #texts = new WeakMap<Tool, string>();
+  readonly #asked = new Map<number, (similarities: Float32Array | undefined) => void>();
+  #job: Job | undefined;
+  #lastId = 0;
+  #isOver = false;
+
+  constructor(source: ModelSource, { folders, childEnv, api }: Config, listener: Listener) {
+    this.#listener = listener;
+    this.#child = fork(new URL('./worker.js', import.meta.url), {
+      env: { ...childEnv, ORT_DISABLE_TELEMETRY: '1' },
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    });
+    let stderr = '';
+    this.#child.stderr?.on('data', (chunk) => {
+      stderr = `${stderr}${chunk}`.slice(-KEPT_STDERR);
+    });
+    this.#child.on('message', (report: Report) => this.#take(report));
+    this.#exited = new Promise<string>((settle) => {
+      this.#child.on('error', (error) => settle(messageOf(error)));
+      this.#child.on('exit', (code, signal) => settle(signal ?? `exit code ${code}`));
+    }).then((cause) => this.#end(oneLine(`The embedding process ended (${cause}). ${stderr}`)));
+
+    const located = (folder: string): string =>
+      resolve(
+        folders.cwd,
+        folder.replace(/^~(?=$|[/\\])/, () => folders.userHome),
+      );
+    const model = 'folder' in source ? { folder: located(source.folder) } : source;
+    this.#send({ kind: 'start', model, data: folders.data, proxies: api.proxies });
+  }
+
+  /** Has `tools` embedded, in place of any others. */
+  follow(tools: readonly Tool[]): Job {
+    if (this.#job?.tools === tools) return this.#job;
+    this.#job?.end();
+    let end = (): void => {};
+    const ended = new Promise<void>((settle) => {
+      end = settle;
+    });
+    this.#job = { catalog: ++this.#lastId, tools, startedAt: performance.now(), isDone: false, ended, end };
+    if (this.#isOver) end();
+    else this.#send({ kind: 'index', catalog: this.#job.catalog, texts: tools.map((tool) => this.#textOf(tool)) });
+    return this.#job;
+  }
+
+  /** For each of `tools`, how near it is to `query`; or `undefined` if their vectors are not ready. */
+  async similarities(tools: readonly Tool[], query: string): Promise<Float32Array | undefined> {
+    const job = this.follow(tools);
+    if (!job.isDone) await waitAtMost(job.ended, job.startedAt + WARM_START_MS - performance.now());
+    if (!job.isDone || this.#isOver) return undefined;
+    const id = ++this.#lastId;
+    this.#send({ kind: 'query', id, catalog: job.catalog, query });
+    return new Promise((answer) => this.#asked.set(id, answer));
+  }
+
+  async close(): Promise<void> {
+    this.#end();
+    await waitAtMost(this.#exited, SAVING_MS);
+    this.#child.kill('SIGKILL');
+  }
+
+  #take(report: Report): void {
+    if (report.kind === 'note') this.#listener.onNote(report.text);
+    else if (report.kind === 'failed') this.#end(report.message);
+    else if (report.kind === 'answer') {
+      this.#asked.get(report.id)?.(report.similarities);
+      this.#asked.delete(report.id);
+    } else if (report.catalog === this.#job?.catalog) {
+      this.#job.isDone = true;
+      this.#job.end();
+    }
+  }
+
+  #end(failure?: string): void {
+    if (this.#isOver) return;
+    this.#isOver = true;
+    if (failure) this.#listener.onFailure(failure);
+    if (this.#child.connected) this.#child.disconnect();
+    this.#job?.end();
+    for (const answer of this.#asked.values()) answer(undefined);
+  }
+
+  #send(request: Request): void {
+    this.#child.send(request, () => {}); // If it has ended, `#exited` says why.
+  }
+
+  #textOf(tool: Tool): string {
+    const text = this.#texts.get(tool) ?? textOfTool(tool);
+    this.#texts.set(tool, text);
+    return text;
+  }
+}
