@@ -8,7 +8,7 @@ export const TRUST = { typed: 1, same: 0.9, loose: 0.8, corrected: 0.6, complete
 /** Shorter words are one edit from too much. */
 const CORRECTABLE = /^[a-z]{4,24}$/;
 /** Guessing is the slow part, and a text with more strange words than this does not hang on one of them. */
-const MOST_GUESSES = 12;
+const MOST_GUESSES = 4;
 const MOST_COMPLETIONS = 3;
 const MOST_PAIRS = 20;
 

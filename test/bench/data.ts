@@ -1,34 +1,35 @@
 // The catalogs and queries that the ranking benchmarks run on. docs/ranking.md describes the folder.
 import { readdirSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { adaptTools } from '../../src/catalog/adapt.ts';
-import { Catalog } from '../../src/catalog/catalog.ts';
-import { Scrubber } from '../../src/core/scrubber.ts';
-import { jsonLines } from '../support/world.ts';
+import { basename, join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { giveModel } from '../semantic/fixtures.ts';
+import { catalogOf } from '../support/catalog.ts';
+import { jsonLines, World } from '../support/world.ts';
 
 const PUBLIC_SETS = ['livemcp-agent', 'livemcp-keywords', 'livemcp-tasks', 'bfcl-live', 'metatool', 'seal-tools'];
 
 const read = (...path) => readFileSync(join(...path), 'utf8');
 
-async function catalogOf(servers) {
-  const options = { descriptionLength: 2048, scrubber: new Scrubber([]) };
-  const states = [];
-  for (const { name, tools, instructions = '' } of servers)
-    states.push({ name, status: 'connected', instructions, prompts: [], ...(await adaptTools(name, tools, options)) });
-  return new Catalog(states);
+/** The command line, and a throw-away world to run in. */
+export function benchArguments() {
+  const { values, positionals } = parseArgs({ allowPositionals: true, options: { semantic: { type: 'boolean' } } });
+  if (positionals.length !== 1) throw new Error('Give the folder of the data, and --semantic if it is wanted.');
+  const world = new World();
+  if (values.semantic) giveModel(world);
+  return { folder: resolve(positionals[0]), semantic: values.semantic === true, world };
 }
 
 export function publicCatalog(folder, name) {
   const listed = JSON.parse(read(folder, 'retrieval', `${name}.catalog.json`));
-  const servers = new Map(listed.map(({ server }) => [server, []]));
-  for (const tool of listed) servers.get(tool.server).push(tool);
-  return catalogOf([...servers].map(([name, tools]) => ({ name, tools })));
+  const servers = Object.fromEntries(listed.map(({ server }) => [server, { tools: [] }]));
+  for (const tool of listed) servers[tool.server].tools.push(tool);
+  return catalogOf(servers);
 }
 
-export function realCatalog(folder) {
+function realCatalog(folder) {
   const files = readdirSync(join(folder, 'servers')).sort();
   return catalogOf(
-    files.map((file) => ({ ...JSON.parse(read(folder, 'servers', file)), name: basename(file, '.json') })),
+    Object.fromEntries(files.map((file) => [basename(file, '.json'), JSON.parse(read(folder, 'servers', file))])),
   );
 }
 
