@@ -1,6 +1,12 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
+import { setImmediate } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { describe, expect } from 'vitest';
 import { Variables } from '../src/config/variables.ts';
@@ -13,8 +19,8 @@ import { ADD, notes } from './support/tools.ts';
 
 const proxiesOf = (env) => new Variables(env, []).proxies();
 
-/** Forwards plain HTTP to loopback, and notes the tunnels that it is asked for without opening them. */
-async function serveProxy(world) {
+/** Forwards plain HTTP to loopback, and opens a tunnel to `tunnelPort` alone. */
+async function serveProxy(world, tunnelPort) {
   const seen = [];
   const proxy = await listen(world, (req, res) => {
     const { port, pathname, search } = new URL(req.url);
@@ -29,7 +35,9 @@ async function serveProxy(world) {
   });
   proxy.server.on('connect', (req, socket) => {
     seen.push({ url: req.url });
-    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    if (req.url !== `127.0.0.1:${tunnelPort}`) return socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    return pipeline(socket, connect(tunnelPort, '127.0.0.1'), socket, () => {});
   });
   return { ...proxy, seen };
 }
@@ -90,6 +98,28 @@ describe.for(['directly', 'through a proxy'])('a request sent %s', (way) => {
 });
 
 test.for([
+  [true, 200],
+  [false, 'TypeError'],
+])(
+  'with repeatable: %s, a request on a kept connection that is closed under it gives %s',
+  async ([repeatable, outcome], { world }) => {
+    const used = new WeakSet();
+    const { origin } = await listen(world, ({ socket }, res) =>
+      used.has(socket) ? res.destroy() : used.add(socket) && res.end(),
+    );
+    const fetch = createFetch(proxiesOf({}), { repeatable });
+    await (await fetch(origin)).text();
+    await setImmediate();
+    expect(
+      await fetch(origin).then(
+        ({ status }) => status,
+        ({ name }) => name,
+      ),
+    ).toBe(outcome);
+  },
+);
+
+test.for([
   ['https://api.example.com', '', true],
   ['https://api.example.com', 'other.org, EXAMPLE.com', false],
   ['https://api.example.com', '*.example.com', false],
@@ -135,6 +165,31 @@ test('HTTPS asks the proxy for a tunnel, and a refusal names the proxy', async (
   expect(seen).toEqual([{ url: `127.0.0.1:${port}` }]);
   expect(stderr).toMatch(new RegExp(`through the proxy 127.0.0.1:${port}.*403`));
 });
+
+test.runIf(spawnSync('openssl', ['version']).status === 0).for(['directly', 'through a tunnel'])(
+  'HTTPS works %s, with a trusted certificate only',
+  async (way, { world }) => {
+    const [key, cert] = [join(world.dir, 'key.pem'), join(world.dir, 'cert.pem')];
+    const making = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+    spawnSync('openssl', [...making.split(' '), '-keyout', key, '-out', cert]);
+    const requests = await world.script(['Safely.']);
+    const forward = (req, res) =>
+      req.pipe(
+        request(world.api.url + req.url, { method: 'POST' }, (answer) =>
+          answer.pipe(res.writeHead(200, answer.headers)),
+        ),
+      );
+    const { port } = await listen(world, forward, createTlsServer({ key: world.read(key), cert: world.read(cert) }));
+    const { origin, seen } = await serveProxy(world, port);
+    world.env.ANTHROPIC_BASE_URL = `https://127.0.0.1:${port}`;
+    if (way !== 'directly') world.env.HTTPS_PROXY = origin;
+
+    const { stderr } = await world.run(['-p', 'Hello'], { env: { CLAUDE_CODE_MAX_RETRIES: '0' } });
+    expect([stderr, requests]).toEqual([expect.stringContaining('certificate'), []]);
+    expect((await world.ask([], { env: { NODE_EXTRA_CA_CERTS: cert } })).stdout).toBe('Safely.\n');
+    expect(seen.length).toBe(way === 'directly' ? 0 : 2);
+  },
+);
 
 test('a redirect takes the key nowhere, and is explained', async ({ world }) => {
   const { origin, seen } = await serveProxy(world);

@@ -27,7 +27,7 @@ test('every check holds on an endpoint that has everything', async ({ world }) =
   await endpoint(world);
   const run = await runLive(world);
   expect(verdicts(run)).toEqual(['ok native search', 'ok portable search', 'ok cache hit', 'ok compaction']);
-  expect(run.code).toBe(0);
+  expect([run.code, world.api.requests.length + world.api.summaries.length]).toEqual([0, 11]);
 });
 
 test('it fails where native search is rejected, and where a summary loses the facts', async ({ world }) => {

@@ -1,3 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { describe, expect } from 'vitest';
 import { loadConfig } from '../src/config/load.ts';
 import { Scrubber } from '../src/core/scrubber.ts';
@@ -7,10 +10,10 @@ import { profileOf } from '../src/model/profile.ts';
 import { call, find, refuse, text } from './support/api.ts';
 import { NEVER } from './support/bench.ts';
 import { GOOGLE_TOKEN, serveCloud } from './support/clouds.ts';
-import { storedText } from './support/loopback.ts';
+import { filesIn, storedText } from './support/loopback.ts';
 import { test } from './support/test.ts';
 import { ADD, notes } from './support/tools.ts';
-import { KEY } from './support/world.ts';
+import { KEY, ROOT } from './support/world.ts';
 
 const AWS_SECRET = 'wJalr9XUtnFEMI4K7MDENGbPxRfiCY';
 const AWS_KEYS = { AWS_ACCESS_KEY_ID: 'AKIDTEST', AWS_SECRET_ACCESS_KEY: AWS_SECRET, AWS_REGION: 'eu-west-1' };
@@ -118,9 +121,31 @@ test.for(['bedrock', 'vertex', 'foundry'])(
 
 test("the search beta joins the user's own", async ({ world }) => {
   world.servers({ notes: notes() });
-  const requests = await on('anthropic', world, [], { ANTHROPIC_CUSTOM_HEADERS: 'Anthropic-Beta: mine' });
-  await world.ask();
+  const requests = await on('anthropic', world, []);
+  await world.ask([], { env: { ANTHROPIC_CUSTOM_HEADERS: 'Anthropic-Beta: mine\nX-Team: green' } });
+  expect(requests[0].headers['x-team']).toBe('green');
   expect(requests[0].headers['anthropic-beta']).toBe('mine,advanced-tool-use-2025-11-20');
+});
+
+test('a run loads no cloud SDK, proxy client or sign-in code that it does not use', async ({ world }) => {
+  await world.remote('notes', notes());
+  await world.script();
+  const coverage = join(world.dir, 'coverage');
+  await world.ask([], { env: { NODE_V8_COVERAGE: coverage } });
+  const loaded = filesIn(coverage).flatMap((path) =>
+    JSON.parse(readFileSync(path, 'utf8')).result.map(({ url }) => url),
+  );
+  const marks = [
+    'AnthropicBedrock/JS',
+    'AnthropicVertex/JS',
+    'AnthropicFoundry/JS',
+    'UND_ERR_PRX',
+    'could not be renewed',
+  ];
+  const marksIn = (paths) => marks.filter((mark) => paths.some((path) => readFileSync(path).includes(mark)));
+  const chunks = filesIn(join(ROOT, 'dist'));
+  const used = chunks.filter((path) => loaded.includes(pathToFileURL(path).href));
+  expect([marksIn(chunks), marksIn(used), used.length > 1]).toEqual([marks, [], true]);
 });
 
 test('Bedrock signs with a profile, and asks an old model in the old version', async ({ world }) => {

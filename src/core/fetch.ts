@@ -1,11 +1,11 @@
 // A small `fetch` on node:http. Node's own ignores proxies, cuts any wait at 300 s, and is slow to start.
 // This one sets no time limit, and follows no redirect, which could take credentials to another host.
 import { setMaxListeners } from 'node:events';
-import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { Agent, ClientRequest, IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
-import { messageOf } from './errors.ts';
+import { codeOf, messageOf } from './errors.ts';
 import { type Proxies, proxyFor } from './proxies.ts';
 import { VERSION } from './version.ts';
 
@@ -25,15 +25,41 @@ interface Incoming {
 }
 
 const BODILESS = [204, 205, 304];
+/** Many servers close a connection after five idle seconds, and a request sent just then is lost. */
+const IDLE_MS = 4000;
 
-export function createFetch(proxies: Proxies): Fetch {
-  const agents = new Map<string, Dispatcher>();
+/** With `repeatable`, a request goes again if a kept connection turns out to be closed. The first may have arrived. */
+export function createFetch(proxies: Proxies, { repeatable = false } = {}): Fetch {
+  const agents = new Map<string, Agent>();
+  const dispatchers = new Map<string, Dispatcher>();
+
+  async function send(url: URL, outgoing: Outgoing): Promise<Incoming> {
+    const { method, headers, body, signal } = outgoing;
+    const http = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
+    const agent = agents.get(url.protocol) ?? new http.Agent({ keepAlive: true, timeout: IDLE_MS });
+    agents.set(url.protocol, agent);
+    signal?.throwIfAborted();
+    const sent = http.request(url, { method, headers, agent });
+    if (signal) destroyOn(signal, sent);
+    try {
+      // With a string for a body, node:http would encode the headers as UTF-8 too.
+      const bytes = typeof body === 'string' ? Buffer.from(body) : body;
+      const answer = await new Promise<IncomingMessage>((resolve, reject) =>
+        sent.on('response', resolve).on('error', reject).end(bytes),
+      );
+      return { statusCode: answer.statusCode ?? 0, headers: answer.headers, body: answer };
+    } catch (error) {
+      if (repeatable && sent.reusedSocket && /^(ECONNRESET|EPIPE)$/.test(codeOf(error) ?? ''))
+        return send(url, outgoing);
+      throw error;
+    }
+  }
 
   async function sendThrough(proxy: string, url: URL, outgoing: Outgoing): Promise<Incoming> {
     const { default: undici } = await import('undici');
     // Many proxies open tunnels only to port 443, so plain HTTP is handed to them as it is.
-    const dispatcher = agents.get(proxy) ?? new undici.ProxyAgent({ uri: proxy, proxyTunnel: false });
-    agents.set(proxy, dispatcher);
+    const dispatcher = dispatchers.get(proxy) ?? new undici.ProxyAgent({ uri: proxy, proxyTunnel: false });
+    dispatchers.set(proxy, dispatcher);
     return undici.request(url, { ...outgoing, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
   }
 
@@ -67,21 +93,12 @@ async function outgoingOf({ method = 'GET', headers, body, signal }: RequestInit
   };
 }
 
-async function send(url: URL, { body, signal, ...options }: Outgoing): Promise<Incoming> {
-  const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
-  // With a string for a body, node:http would encode the headers as UTF-8 too.
-  const bytes = typeof body === 'string' ? Buffer.from(body) : body;
-  signal?.throwIfAborted();
-  const sent = request(url, options);
-  // The `signal` option would do this with an error, which crashes the process if the whole answer has just arrived.
-  const abort = (): void => void sent.destroy();
-  if (signal) setMaxListeners(0, signal); // A connection's requests all share one.
-  signal?.addEventListener('abort', abort);
-  sent.on('close', () => signal?.removeEventListener('abort', abort));
-  const answer = await new Promise<IncomingMessage>((resolve, reject) =>
-    sent.on('response', resolve).on('error', reject).end(bytes),
-  );
-  return { statusCode: answer.statusCode ?? 0, headers: answer.headers, body: answer };
+/** The `signal` option would do this with an error, which crashes the process if the whole answer has just arrived. */
+function destroyOn(signal: AbortSignal, sent: ClientRequest): void {
+  const destroy = (): void => void sent.destroy();
+  setMaxListeners(0, signal); // All the requests to one MCP server share a signal.
+  signal.addEventListener('abort', destroy);
+  sent.on('close', () => signal.removeEventListener('abort', destroy));
 }
 
 function responseOf({ statusCode: status, headers: received, body }: Incoming, signal?: AbortSignal): Response {

@@ -20,7 +20,7 @@ const GOOGLE_SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
 
 export async function loadSdk(api: ApiConfig, scrubber: Scrubber): Promise<Sdk> {
   const { credential } = api;
-  const fetch = createFetch(api.proxies);
+  const fetch = createFetch(api.proxies, { repeatable: true });
   const bearer = credential?.kind === 'bearer' ? `Bearer ${credential.value}` : undefined;
   const apiKey = credential?.kind === 'key' ? credential.value : undefined;
   // An SDK that insists on a credential gets a stand-in, which `null` keeps from being sent.

@@ -15,8 +15,7 @@ import { many, tool } from '../support/tools.ts';
 
 const NEVER = new AbortController().signal;
 const CODES = { locker: randomUUID().slice(0, 8), gate: randomUUID().slice(0, 8) };
-/** Takes the prefix past the least that any model caches, and makes it new. */
-const PADDING = `Run ${randomUUID()}. ${'This sentence is filler, and can be ignored. '.repeat(500)}`;
+const FILLER = 'This sentence is filler, and can be ignored. ';
 
 const folder = mkdtempSync(join(tmpdir(), 'toolscout-live-'));
 const sessions = [];
@@ -25,6 +24,7 @@ class Skipped extends Error {}
 
 function setUp(delivery) {
   const { values } = parseArgs({ options: { model: { type: 'string' }, 'context-window': { type: 'string' } } });
+  const contextWindow = Number(values['context-window']) || undefined;
   const telling = Object.entries(CODES).map(([place, code]) =>
     tool(`get_${place}_code`, `Get the code of the ${place}`, {
       does: { result: { content: [{ type: 'text', text: code }] } },
@@ -43,7 +43,7 @@ function setUp(delivery) {
   };
   const flags = {
     model: values.model,
-    contextWindow: Number(values['context-window']) || undefined,
+    contextWindow,
     mcpConfig: [JSON.stringify({ mcpServers: { house } })],
     strictMcpConfig: true,
     settings: JSON.stringify({ env }),
@@ -51,7 +51,8 @@ function setUp(delivery) {
     portable: delivery === 'portable',
     tools: [],
     allowedTools: ['mcp__house__*'],
-    appendSystemPrompt: PADDING,
+    // Makes the prefix new, and takes it past the least that any Claude model caches if the window has room.
+    appendSystemPrompt: `Run ${randomUUID()}. ${FILLER.repeat(Math.min(500, (contextWindow ?? Infinity) / 100))}`,
     maxTurns: 6,
   };
   return loadConfig(flags, { ...process.env, TOOLSCOUT_HOME: folder }, folder);
