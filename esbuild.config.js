@@ -9,6 +9,8 @@ import { build } from 'esbuild';
 const UNUSED = {
   'react-devtools-core': ['ink', 'export default {};'],
   'ajv/dist/2020.js': ['conf', 'export const Ajv2020 = undefined;'], // Its schema option.
+  '../locales/index.js': ['zod', 'export {};'], // Its messages in other languages.
+  semver: ['conf', 'export default {};'], // Its migrations option.
   'ajv-formats': ['conf', 'export default {};'],
   // The check of outputSchema, which we leave to the server.
   '@modelcontextprotocol/client/_shims': [
@@ -25,8 +27,8 @@ const packageOf = (path) =>
 const dropUnused = {
   name: 'drop-unused',
   setup(bundler) {
-    bundler.onResolve({ filter: /^[^.]/ }, ({ path, importer }) =>
-      path in UNUSED && UNUSED[path][0] === packageOf(importer)[1] ? { path, namespace: 'unused' } : undefined,
+    bundler.onResolve({ filter: /^[^.]|locales/ }, ({ path, importer }) =>
+      Object.hasOwn(UNUSED, path) && UNUSED[path][0] === packageOf(importer)[1] ? { path, namespace: 'unused' } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'unused' }, ({ path }) => ({ contents: UNUSED[path][1] }));
   },
@@ -53,7 +55,7 @@ const { metafile } = await build({
   mainFields: ['module', 'main'],
   external: ['@vscode/ripgrep'],
   define: { 'process.env.NODE_ENV': '"production"' },
-  banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
+  banner: { js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);" },
   plugins: [dropUnused],
   metafile: true,
   logLevel: 'warning',
