@@ -28,7 +28,9 @@ const dropUnused = {
   name: 'drop-unused',
   setup(bundler) {
     bundler.onResolve({ filter: /^[^.]|locales/ }, ({ path, importer }) =>
-      Object.hasOwn(UNUSED, path) && UNUSED[path][0] === packageOf(importer)[1] ? { path, namespace: 'unused' } : undefined,
+      Object.hasOwn(UNUSED, path) && UNUSED[path][0] === packageOf(importer)[1]
+        ? { path, namespace: 'unused' }
+        : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'unused' }, ({ path }) => ({ contents: UNUSED[path][1] }));
   },
@@ -55,7 +57,9 @@ const { metafile } = await build({
   mainFields: ['module', 'main'],
   external: ['@vscode/ripgrep'],
   define: { 'process.env.NODE_ENV': '"production"' },
-  banner: { js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);" },
+  banner: {
+    js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
+  },
   plugins: [dropUnused],
   metafile: true,
   logLevel: 'warning',

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { call, find, hang, text } from './support/api.ts';
+import { serveAuthority } from './support/authority.ts';
 import { chat, ctrl, KEYS, Terminal } from './support/terminal.ts';
 import { test } from './support/test.ts';
 import { ADD, many, notes, tool } from './support/tools.ts';
@@ -243,6 +244,18 @@ test("a server's form is filled in field by field", async ({ world }) => {
   await screen.press('7', KEYS.enter, KEYS.down, KEYS.enter, KEYS.enter);
   await screen.shows(/Done\./);
   expect(JSON.parse(requests[1].results[0].text)).toEqual({ action: 'accept', content: { age: 7, colour: 'green' } });
+});
+
+test('/mcp login shows an address in one piece, and takes the answer pasted back', async ({ world }) => {
+  await world.remote('notes', notes({ guard: (await serveAuthority(world)).guard }));
+  const screen = await chat(world, [], { env: { PATH: '' } });
+  await screen.shows(/1 to sign in/);
+  await screen.enter('/mcp login notes');
+  await screen.shows(/paste the address/);
+  const page = await fetch(/^http:\S+$/m.exec(screen.text)[0], { redirect: 'manual' });
+  await screen.enter(page.headers.get('location'));
+  await screen.shows(/notes +connected[\s\S]*1\/1 servers/);
+  expect(screen.text).not.toContain('code=');
 });
 
 test("a project's servers start only after a yes, which is remembered", async ({ world }) => {

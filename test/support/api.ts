@@ -27,7 +27,10 @@ export class FakeApi {
   /** What a real API would have rejected. A world checks that this is empty when its test ends. */
   faults = [];
   steps;
-  /** `window`: tokens past which a prompt is too long. `screen(request)`: may give a step before the script does. */
+  /**
+   * `window`: tokens past which a prompt is too long. `screen(request)`: may give a step before the script does.
+   * `lenient`: skips the rules, whose time a benchmark must not measure.
+   */
   options;
   #server = createServer((req, res) => this.#serve(req, res).catch(() => res.destroy()));
   #ids = 0;
@@ -53,10 +56,10 @@ export class FakeApi {
     const request = describe(body, raw, headers, path);
     const isSummary = !body.tools && raw.includes('<conversation>');
     (isSummary ? this.summaries : this.requests).push(request);
-    const [fault] = faultsOf(body, raw, this.options);
+    const [fault] = this.options.lenient ? [] : faultsOf(body, raw, this.options);
     if (fault) this.faults.push(fault);
     if (fault) return refuse(400, fault);
-    const tokens = tokensIn(body);
+    const tokens = this.options.lenient ? Math.ceil(raw.length / 3) : tokensIn(body);
     if (tokens > this.options.window)
       return refuse(400, `prompt is too long: ${tokens} tokens > ${this.options.window} maximum`);
 
@@ -137,6 +140,7 @@ function describe(body, raw, headers, path) {
     raw,
     headers,
     path,
+    receivedAt: performance.now(),
     upFront: tools.filter((tool) => !tool.defer_loading).map(({ name }) => name),
     mcpTools: tools.map(({ name }) => name).filter((name) => name.startsWith('mcp__')),
     /** The tools that the last message loads, and its results as `{text, isError, blocks}`. */

@@ -25,6 +25,7 @@ export class Terminal {
   exitCode;
   xterm;
   pty;
+  #exited;
 
   constructor(
     world,
@@ -47,10 +48,15 @@ export class Terminal {
         this.tallestFrame = Math.max(this.tallestFrame, erasure.split('\u001B[2K\u001B[1A').length - 1);
       this.xterm.write(data);
     });
-    const exited = new Promise((resolve) =>
+    this.#exited = new Promise((resolve) =>
       this.pty.onExit(({ exitCode }) => resolve(Object.assign(this, { exitCode }))),
     );
-    world.atEnd(() => (this.exitCode === undefined && this.pty.kill('SIGTERM')) || exited);
+    world.atEnd(() => this.close());
+  }
+
+  close() {
+    if (this.exitCode === undefined) this.pty.kill('SIGTERM');
+    return this.#exited;
   }
 
   /** The scrollback and the screen. */
@@ -76,7 +82,7 @@ export class Terminal {
   }
 
   async shows(pattern) {
-    for (const end = Date.now() + 30_000; !this.text.match(pattern); await sleep(20))
+    for (const end = Date.now() + 30_000; !this.text.match(pattern); await sleep(5))
       if (Date.now() > end) throw new Error(`The screen never showed ${pattern}:\n${this.text.slice(-2500)}`);
     return this;
   }

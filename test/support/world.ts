@@ -101,8 +101,8 @@ export class World {
   }
 
   /** Starts the built command. `input: null` leaves stdin open, and an `env` value of undefined unsets a variable. */
-  start(args, { env, input = '', program = BIN } = {}) {
-    const child = spawn(process.execPath, [program, ...args], { cwd: this.cwd, env: { ...this.env, ...env } });
+  start(args, { env, input = '', program = BIN, command = [process.execPath, program] } = {}) {
+    const child = spawn(command[0], [...command.slice(1), ...args], { cwd: this.cwd, env: { ...this.env, ...env } });
     const run = { child, stdout: '', stderr: '', code: undefined };
     for (const name of ['stdout', 'stderr'])
       child[name].setEncoding('utf8').on('data', (text) => {

@@ -1,0 +1,59 @@
+// What a catalog costs as it grows.   Usage: scale.ts DATA
+import { search } from '../../src/catalog/search.ts';
+import { requestOf } from '../../src/context/request.ts';
+import { profileOf } from '../../src/model/profile.ts';
+import { catalogOf } from '../support/catalog.ts';
+import { alternate, median, OURS, realServers, rounded, runTask, spread, withServers } from './rig.ts';
+
+const QUERIES = [
+  'list open pull requests',
+  'send a message to a channel',
+  'weather forecast',
+  'create a calendar event',
+  'run a sql query',
+  'take a screenshot',
+  'search files by name',
+];
+
+/** Built and not sent, since most of these fit no window. */
+function bytesWithSearchOff({ tools }) {
+  const profile = profileOf('default');
+  const head = {
+    type: 'head',
+    model: profile.id,
+    system: '',
+    delivery: null,
+    tools: tools.map(({ definition }) => definition),
+    kept: [],
+    omittedImages: 0,
+  };
+  return Buffer.byteLength(JSON.stringify(requestOf([head, { type: 'user', text: 'Go.' }], { profile })));
+}
+
+async function timeOf(work) {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+const rows = {};
+// The task's own server adds two tools, and the last size is the limit.
+for (const size of [50, 500, 1000, 3112, 10_000, 99_998]) {
+  const servers = size === 3112 ? realServers() : spread(size);
+  const catalog = await catalogOf(servers);
+  const indexMs = await timeOf(() => catalog.index());
+  const searches = [];
+  for (const query of Array(15).fill(QUERIES).flat()) searches.push(await timeOf(() => search(catalog, query)));
+  const [{ requestBytes, cpuMs, peakMb }] = await withServers(servers, (world) =>
+    alternate(3, () => runTask(world, OURS, { thinkMs: size > 10_000 ? 5000 : 0 })),
+  );
+  rows[size] = {
+    onKb: rounded(requestBytes / 1000),
+    offKb: rounded(bytesWithSearchOff(catalog) / 1000),
+    indexMs: rounded(indexMs),
+    searchMs: rounded(median(searches)),
+    cpuMs,
+    peakMb,
+  };
+}
+console.table(rows);
