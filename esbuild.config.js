@@ -1,13 +1,12 @@
 // Bundles the command and the library into dist/, with the library's types and the licences of what is bundled.
 // Dynamic imports become chunks, so a piped run never loads the chat's React.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { build } from 'esbuild';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { build, transform } from 'esbuild';
 
 /** Modules that a dependency imports for a feature we never use: the importer, and the exports that stand in. */
 const UNUSED = {
-  'react-devtools-core': ['ink', 'export default {};'],
   'ajv/dist/2020.js': ['conf', 'export const Ajv2020 = undefined;'], // Its schema option.
   '../locales/index.js': ['zod', 'export {};'], // Its messages in other languages.
   semver: ['conf', 'export default {};'], // Its migrations option.
@@ -36,6 +35,17 @@ const dropUnused = {
   },
 };
 
+/** CommonJS has no top-level await. Ink has it for its layout engine, and for developer tools that are never on. */
+const inkWithoutAwait = {
+  name: 'ink-without-await',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^yoga-layout$/ }, () => ({ path: resolve('src/ui/yoga.ts') }));
+    bundler.onLoad({ filter: /ink.build.reconciler\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replaceAll("process.env['DEV'] === 'true'", 'false'),
+    }));
+  },
+};
+
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const texts = readdirSync(folder)
@@ -45,7 +55,7 @@ function licenceOf(folder) {
 }
 
 rmSync('dist', { recursive: true, force: true });
-const { metafile } = await build({
+const { metafile, outputFiles } = await build({
   entryPoints: { main: 'src/cli/main.ts', index: 'src/sdk/index.ts', worker: 'src/semantic/worker.ts' },
   outdir: 'dist',
   bundle: true,
@@ -57,13 +67,26 @@ const { metafile } = await build({
   mainFields: ['module', 'main'],
   external: ['@vscode/ripgrep'],
   define: { 'process.env.NODE_ENV': '"production"' },
-  banner: {
-    js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
-  },
-  plugins: [dropUnused],
+  plugins: [dropUnused, inkWithoutAwait],
   metafile: true,
+  write: false,
   logLevel: 'warning',
 });
+
+// esbuild splits only ES modules, and bin/toolscout.cjs can cache the compiled code only of CommonJS.
+mkdirSync('dist');
+writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+for (const { path, text } of outputFiles) {
+  const { code } = await transform(text, {
+    format: 'cjs',
+    platform: 'node',
+    minify: true,
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__url' },
+    banner: `"use strict";${text.includes('import.meta.url') ? "const __url=require('node:url').pathToFileURL(__filename).href;" : ''}`,
+  });
+  writeFileSync(path, code);
+}
 
 const bundled = new Set(Object.keys(metafile.inputs).flatMap((path) => packageOf(path)[0] ?? []));
 writeFileSync(

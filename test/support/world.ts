@@ -8,7 +8,7 @@ import { FakeApi } from './api.ts';
 import { serveOverHttp } from './http-server.ts';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
-export const BIN = join(ROOT, 'bin/toolscout.js');
+export const BIN = join(ROOT, 'bin/toolscout.cjs');
 export const KEY = 'sk-test-4f9a1c77e0b2';
 
 export const jsonLines = (text) =>
