@@ -4,10 +4,18 @@
 const { mkdirSync, readFileSync, renameSync, writeFileSync } = require('node:fs');
 const Module = require('node:module');
 const { basename, dirname, join } = require('node:path');
+const { cachedDataVersionTag, setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
 
+// V8's optimizing compiler costs a short run more than it saves: a third of the CPU time, at 10,000 tools.
+const flag = process.argv.includes('-p') || process.argv.includes('--print') ? '--no-turbofan' : '';
+if (flag) {
+  setFlagsFromString(flag);
+  setTimeout(() => setFlagsFromString('--turbofan'), 5000).unref();
+}
+
 const DIST = join(__dirname, '..', 'dist');
-const CACHE = join(DIST, '.compiled', `${process.version}-${process.arch}`);
+const CACHE = join(DIST, '.compiled', String(cachedDataVersionTag()));
 const scripts = new Map();
 let hasMissed = false;
 
@@ -30,15 +38,15 @@ Module._extensions['.js'] = (module, filename) => {
   return script.runInThisContext()(module.exports, Module.createRequire(filename), module, filename, DIST);
 };
 
-// At exit, the functions that ran are compiled too. A miss means a new kind of run, which has used more of every chunk.
-process.on('exit', () =>
-  attempt(() => {
-    if (hasMissed) mkdirSync(CACHE, { recursive: true });
-    for (const [path, script] of hasMissed ? scripts : []) {
-      writeFileSync(`${path}.${process.pid}`, script.createCachedData());
-      renameSync(`${path}.${process.pid}`, path);
-    }
-  }),
-);
+/** At exit, the functions that ran are compiled too. A miss means a new kind of run, which used more of every chunk. */
+function save() {
+  if (flag) setFlagsFromString(flag); // The code is valid only under the flags that it is saved with.
+  mkdirSync(CACHE, { recursive: true });
+  for (const [path, script] of scripts) {
+    writeFileSync(`${path}.${process.pid}`, script.createCachedData());
+    renameSync(`${path}.${process.pid}`, path);
+  }
+}
+process.on('exit', () => hasMissed && attempt(save));
 
 require('../dist/main.js');

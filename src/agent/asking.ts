@@ -9,6 +9,8 @@ import type { Answer, Request } from '../model/client.ts';
 import type { Failure } from '../model/failure.ts';
 import { type Compactor, compact } from './compaction.ts';
 
+type Repair = Failure['kind'] | 'nearly-full';
+
 /** How often one reply may need each kind of repair. */
 const MOST_REPAIRS: Partial<Record<Failure['kind'], number>> = { 'too-long': 2, signature: 1, 'bad-tool': 25 };
 /** A history that is less of the window than this is not what fills it. */
@@ -20,12 +22,15 @@ export interface Asker extends Compactor {
 
 export async function askModel(asker: Asker, signal: AbortSignal): Promise<Answer> {
   const { journal, model } = asker;
-  const failure = isNearlyFull(asker) ? await compactTurn(asker, signal) : undefined;
-  if (failure) return { failure };
-
-  for (const repaired: Failure['kind'][] = []; ; ) {
+  for (const repaired: Repair[] = []; ; ) {
     const { decision, problem } = journal.prepare();
     if (problem) return { failure: { kind: 'fatal', message: problem } };
+    if (repaired.length === 0 && isNearlyFull(asker)) {
+      const failure = await compactTurn(asker, signal);
+      if (failure) return { failure };
+      repaired.push('nearly-full');
+      continue;
+    }
     const { config, profile, entries } = journal.situation;
     const request = requestOf(entries, {
       profile,
@@ -53,7 +58,6 @@ export function compactTurn(asker: Asker, signal: AbortSignal): Promise<Failure 
 }
 
 function isNearlyFull({ journal }: Asker): boolean {
-  if (journal.prepare().problem) return false;
   const { profile, entries } = journal.situation;
   const { total, passing } = journal.budget;
   return (

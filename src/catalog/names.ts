@@ -9,8 +9,7 @@ export function fullNameOf({ server, tool }: Origin): string {
 }
 
 /** The name that the model calls: the full name where the API accepts it and no other tool can have it. */
-export function modelNameOf(origin: Origin): string {
-  const fullName = fullNameOf(origin);
+export function modelNameOf(origin: Origin, fullName = fullNameOf(origin)): string {
   // Server "a__b" with tool "c" and server "a" with tool "b__c" have one full name.
   if (LEGAL.test(fullName) && !/__|_$/.test(origin.server)) return fullName;
   const readable = `mcp__${plain(origin.server).slice(0, 24)}__${plain(origin.tool)}`;

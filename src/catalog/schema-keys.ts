@@ -2,6 +2,7 @@
 import { isObject, type JsonObject } from '../core/json.ts';
 
 const LEGAL = /^[\w.-]{1,64}$/;
+const NONE = Object.freeze({});
 const IN_WORDS: Record<string, string> = { '<': '_lt', '>': '_gt', '=': '_eq', '!': '_not' };
 /** These speak of properties by their old names. The server still enforces them. */
 const ABOUT_KEYS = /^(dependentRequired|dependentSchemas|propertyNames|if|then|else|not)$/;
@@ -9,6 +10,7 @@ const ABOUT_KEYS = /^(dependentRequired|dependentSchemas|propertyNames|if|then|e
 export function renameKeys(schema: JsonObject): { schema: JsonObject; renamedKeys: Record<string, string> } {
   const properties = isObject(schema.properties) ? schema.properties : {};
   const keys = Object.keys(properties);
+  if (keys.every((key) => LEGAL.test(key))) return { schema, renamedKeys: NONE };
   const taken = new Set(keys);
   const newNames = new Map<string, string>();
   for (const key of keys.filter((key) => !LEGAL.test(key))) {
@@ -18,7 +20,6 @@ export function renameKeys(schema: JsonObject): { schema: JsonObject; renamedKey
     taken.add(name);
     newNames.set(key, name);
   }
-  if (newNames.size === 0) return { schema, renamedKeys: {} };
 
   const renamed = Object.fromEntries(Object.entries(schema).filter(([keyword]) => !ABOUT_KEYS.test(keyword)));
   renamed.properties = Object.fromEntries(

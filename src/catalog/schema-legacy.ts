@@ -16,9 +16,9 @@ const TYPES = new Map(
 
 /** The standard form of a `type`, or `undefined` if it does not restrict anything that we know. */
 export function standardType(type: unknown): string | string[] | undefined {
-  const named = (name: unknown): string | undefined => TYPES.get(String(name).toLowerCase());
-  if (!Array.isArray(type)) return typeof type === 'string' ? named(type) : undefined;
-  const types = [...new Set(type.map(named))];
+  if (typeof type === 'string') return TYPES.get(type) ?? TYPES.get(type.toLowerCase());
+  if (!Array.isArray(type)) return undefined;
+  const types = [...new Set(type.map((name) => TYPES.get(String(name).toLowerCase())))];
   return types.length > 0 && types.every((name) => name !== undefined) ? types : undefined;
 }
 
@@ -46,9 +46,11 @@ export function modernise(node: JsonObject): JsonObject {
     const { example, ...rest } = schema;
     schema = { ...rest, examples: [example] };
   }
-  const flagged = Object.entries(isObject(schema.properties) ? schema.properties : {})
-    .filter(([, property]) => isObject(property) && property.required === true)
-    .map(([key]) => key);
+  if (!isObject(schema.properties)) return schema;
+  const { properties } = schema;
+  const flagged = Object.keys(properties).filter(
+    (key) => isObject(properties[key]) && properties[key].required === true,
+  );
   if (flagged.length > 0) schema = { ...schema, required: [schema.required ?? [], flagged].flat() };
   return schema;
 }

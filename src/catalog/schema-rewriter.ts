@@ -12,13 +12,17 @@ const where =
   (value) =>
     valid(value) ? value : undefined;
 const mapOf =
-  (keyword: Keyword, validKey: (key: string) => boolean = () => true): Keyword =>
-  (value, rewriter) =>
-    isObject(value)
-      ? Object.fromEntries(
-          Object.entries(value).flatMap(([key, part]) => (validKey(key) ? [[key, keyword(part, rewriter) ?? []]] : [])),
-        )
-      : undefined;
+  (keyword: Keyword, validKey?: (key: string) => boolean): Keyword =>
+  (value, rewriter) => {
+    if (!isObject(value)) return undefined;
+    // The copy has every key as its own already, so that even "__proto__" can be assigned.
+    const copy = { ...value };
+    for (const key in copy) {
+      if (validKey?.(key) === false) delete copy[key];
+      else copy[key] = keyword(copy[key], rewriter) ?? [];
+    }
+    return copy;
+  };
 const subschema: Keyword = (value, rewriter) => rewriter.subschema(value);
 const subschemas: Keyword = (value, rewriter) =>
   Array.isArray(value) && value.length > 0 ? value.map((part) => rewriter.subschema(part)) : undefined;
@@ -63,10 +67,11 @@ export class SchemaRewriter {
 
   root(node: JsonObject): JsonObject {
     const schema = this.#rewrite(node);
+    if (this.#hoisted.size === 0) return schema;
     const definitions: [string, unknown][] = [];
     // Rewriting one definition may hoist more, which the iterator then reaches.
     for (const [target, name] of this.#hoisted) definitions.push([name, this.subschema(target)]);
-    return definitions.length > 0 ? { ...schema, $defs: Object.fromEntries(definitions) } : schema;
+    return { ...schema, $defs: Object.fromEntries(definitions) };
   }
 
   subschema(node: unknown): JsonObject | boolean {
@@ -102,7 +107,8 @@ export class SchemaRewriter {
       else if (key === '$ref') this.changes.add('references to nothing');
       else this.changes.add(keyword ? 'invalid keyword values' : 'nonstandard keywords');
     }
-    if (String(schema.type) !== String(modern.type)) this.changes.add('nonstandard type names');
+    if (schema.type !== modern.type && String(schema.type) !== String(modern.type))
+      this.changes.add('nonstandard type names');
     return schema;
   }
 }

@@ -2,12 +2,7 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import { count, someOf } from '../core/text.ts';
 import type { Tool } from '../core/tool.ts';
-import { matchesGlob } from '../permissions/names.ts';
 import type { Allowance } from './allowance.ts';
-
-export function isPinned(tool: Tool, pins: readonly string[]): boolean {
-  return pins.some((pin) => matchesGlob(pin, tool.fullName));
-}
 
 /** With search on: the tools that the user or their servers want up front, as far as there is room. */
 export function chooseUpFront(
@@ -15,13 +10,11 @@ export function chooseUpFront(
   pins: readonly string[],
   allowance: Allowance,
 ): { tools: Tool[]; warnings: string[] } {
-  const chosen = catalog.servers.flatMap(({ tools, alwaysLoad }) =>
-    alwaysLoad ? tools : tools.filter((tool) => isPinned(tool, pins)),
-  );
-  const taken = new Set(chosen);
+  const always = catalog.servers.flatMap(({ tools, alwaysLoad }) => (alwaysLoad ? tools : []));
+  const chosen = new Set([...always, ...pins.flatMap((pin) => catalog.get(pin) ?? [])]);
   const volunteers = catalog.servers
     .filter(({ alwaysLoad }) => alwaysLoad === undefined)
-    .flatMap(({ tools }) => tools.filter((tool) => tool.asksAlwaysLoad && !taken.has(tool)));
+    .flatMap(({ tools }) => tools.filter((tool) => tool.asksAlwaysLoad && !chosen.has(tool)));
   const granted = within(volunteers, allowance.volunteers);
   const { fitting, rest } = within([...chosen, ...granted.fitting], allowance.upFront);
   const deferred = (tools: Tool[], why: string): string[] =>

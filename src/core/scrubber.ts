@@ -38,11 +38,15 @@ export class Scrubber {
     return (this.#pattern ? text.replace(this.#pattern, REDACTED) : text).toWellFormed();
   }
 
+  /** For what JSON.stringify wrote, which escapes a surrogate only when it stands alone. */
+  isCleanJson(json: string): boolean {
+    return !json.includes('\\ud') && (!this.#pattern || json.search(this.#pattern) < 0);
+  }
+
   /** `value` with every string and key scrubbed. */
   json<T>(value: T): T {
     const text = JSON.stringify(value);
-    // JSON.stringify escapes a surrogate only when it stands alone.
-    if (this.text(text) === text && !text.includes('\\ud')) return value;
+    if (this.isCleanJson(text)) return value;
     return JSON.parse(text, (_key, part: unknown) => {
       if (typeof part === 'string') return this.text(part);
       return isObject(part) ? Object.fromEntries(Object.entries(part).map(([k, v]) => [this.text(k), v])) : part;

@@ -1,7 +1,7 @@
 // One connection to one run of a server, in whichever era of the protocol it speaks.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { Client, type Tool as ListedTool, ProtocolError, type RequestOptions } from '@modelcontextprotocol/client';
+import { type Client, type Tool as ListedTool, ProtocolError, type RequestOptions } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { digest, isObject, type JsonObject } from '../core/json.ts';
 import { LIMITS, megabytes } from '../core/limits.ts';
@@ -9,6 +9,7 @@ import { count } from '../core/text.ts';
 import type { RunContext } from '../core/tool.ts';
 import { VERSION } from '../core/version.ts';
 import type { Channel, Host } from './host.ts';
+import { LenientClient } from './lenient-client.ts';
 import { failedProbe, PastLimit, refusesEra } from './trouble.ts';
 
 /** The SDK's own schemas reject a whole list or result for one odd item. */
@@ -75,7 +76,7 @@ export class Link {
       if (timeoutMs <= 0) throw new PastLimit(`its list did not end in ${asking.timeoutMs / 1000} s`);
       const result = await this.request(method, cursor === undefined ? {} : { cursor }, { ...asking, timeoutMs });
       const page = Array.isArray(result[key]) ? result[key] : [];
-      const fingerprint = digest(page.map((item) => (isObject(item) ? (item.uri ?? item.name) : null)));
+      const fingerprint = digest(page.map((item) => (isObject(item) ? (item.uri ?? item.name) : '')).join('\n'));
       if (page.length > 0 && seen.has(fingerprint)) break;
       pages.push(page);
       seen.add(fingerprint).add(`cursor ${cursor}`);
@@ -141,7 +142,7 @@ export class Link {
   #newClient(mode: 'legacy' | 'auto', timeoutMs: number): Client {
     const { config, elicit } = this.#host;
     const changed = { autoRefresh: false, debounceMs: 0, onChanged: this.#onListChanged };
-    const client = new Client(
+    const client = new LenientClient(
       { name: 'toolscout', version: VERSION },
       {
         capabilities: { roots: {}, elicitation: { form: { applyDefaults: true }, url: {} } },

@@ -1,7 +1,6 @@
 // Tools as the user reads them: listed, found, or one in full.
 import type { Catalog } from '../../catalog/catalog.ts';
 import type { Found } from '../../catalog/search.ts';
-import { isPinned } from '../../context/up-front.ts';
 import { compact, count, printable } from '../../core/text.ts';
 import { sum } from '../../core/tokens.ts';
 import type { Tool } from '../../core/tool.ts';
@@ -13,7 +12,7 @@ const STATE_WIDTH = 'deferred'.length;
 
 export function stateOf(tool: Tool, { pins, loaded }: Status): 'pinned' | 'loaded' | 'deferred' {
   if (!loaded.has(tool.definition.name)) return 'deferred';
-  return isPinned(tool, pins) ? 'pinned' : 'loaded';
+  return pins.includes(tool.fullName) ? 'pinned' : 'loaded';
 }
 
 export function serverHeading(server: string, tools: readonly Tool[], status?: Status): string {
