@@ -152,6 +152,12 @@ describe('the query language', () => {
     expect(search(catalog, 'xyzzy').misses).toEqual(['No tool matches "xyzzy".']);
   });
 
+  test('the nearest name is found among thousands', async () => {
+    const large = await catalogOf({ plant: { tools: many(2000) }, tracker: SERVERS.tracker });
+    expect(large.nearest('mcp__tracker__Delte_isue')[0].tool).toBe('delete_issue');
+    expect(large.nearest('snesor_1987')[0].tool).toBe('sensor_1987');
+  });
+
   test('any text gives distinct tools with falling scores, or a miss', () => {
     const word = fc.oneof(
       fc.string({ unit: 'binary' }),

@@ -1,9 +1,9 @@
 // An immutable snapshot of every server and its tools. Whatever is derived from it is computed on first use.
 import { setImmediate as pause } from 'node:timers/promises';
-import Fuse from 'fuse.js';
 import type { ServerState } from '../core/server.ts';
 import { sum } from '../core/tokens.ts';
 import type { Tool } from '../core/tool.ts';
+import { nearestNames } from './nearest.ts';
 import { Ranker } from './ranker.ts';
 
 const MOST_ALIKE = 50;
@@ -15,7 +15,7 @@ interface Derived {
   byShortName?: Map<string, Tool[]>;
   building?: Generator<void, Ranker>;
   ranker?: Ranker;
-  fuzzy?: Fuse<Tool>;
+  plainNames?: string[];
 }
 
 export class Catalog {
@@ -85,15 +85,8 @@ export class Catalog {
 
   /** The tools whose names look most like `name`, for "did you mean". */
   nearest(name: string, limit = 5): Tool[] {
-    const keys = [{ name: 'name', getFn: (tool: Tool) => `${tool.server}__${tool.tool}` }];
-    this.#derived.fuzzy ??= new Fuse(this.tools, { keys, threshold: 0.35, ignoreLocation: true });
-    // The time that Fuse takes grows with the pattern, which must fit a machine word.
-    const pattern = name
-      .replace(/^mcp__/, '')
-      .trim()
-      .replace(/\s+/g, '_')
-      .slice(-32);
-    return pattern ? this.#derived.fuzzy.search(pattern, { limit }).map(({ item }) => item) : [];
+    this.#derived.plainNames ??= this.tools.map(({ server, tool }) => `${server}__${tool}`.toLowerCase());
+    return nearestNames(this.#derived.plainNames, name, limit).flatMap((position) => this.tools[position] ?? []);
   }
 
   /** Takes one step in building the ranker, and says whether it was the last. */
