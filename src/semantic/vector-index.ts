@@ -38,11 +38,17 @@ export class VectorIndex {
     const { vectors } = this.#newest;
     const whole = await this.#embedder.embed(query);
     const sentences = await Promise.all(sentencesOf(query).map((sentence) => this.#embedder.embed(sentence)));
-    return Float32Array.from(vectors, (vector) => {
-      if (sentences.length === 0) return dot(vector, whole);
-      const nearest = Math.max(...sentences.map((sentence) => dot(vector, sentence)));
-      return SENTENCE_WEIGHT * nearest + (1 - SENTENCE_WEIGHT) * dot(vector, whole);
-    });
+    const blends = sentences.map((sentence) =>
+      sentence.map((value, at) => SENTENCE_WEIGHT * value + (1 - SENTENCE_WEIGHT) * (whole[at] ?? 0)),
+    );
+    const probes = blends.length > 0 ? blends : [whole];
+    const similarities = new Float32Array(vectors.length);
+    for (const [position, vector] of vectors.entries()) {
+      let nearest = -1;
+      for (const probe of probes) nearest = Math.max(nearest, dot(vector, probe));
+      similarities[position] = nearest;
+    }
+    return similarities;
   }
 
   save(): void {
@@ -50,8 +56,17 @@ export class VectorIndex {
   }
 }
 
+/** Four sums at once, which the processor can overlap. Most of a search's time is spent here. */
 function dot(a: Float32Array, b: Float32Array): number {
-  let total = 0;
-  for (let at = 0; at < a.length; at++) total += (a[at] ?? 0) * (b[at] ?? 0);
-  return total;
+  let first = 0;
+  let second = 0;
+  let third = 0;
+  let fourth = 0;
+  for (let at = 0; at < a.length; at += 4) {
+    first += (a[at] ?? 0) * (b[at] ?? 0);
+    second += (a[at + 1] ?? 0) * (b[at + 1] ?? 0);
+    third += (a[at + 2] ?? 0) * (b[at + 2] ?? 0);
+    fourth += (a[at + 3] ?? 0) * (b[at + 3] ?? 0);
+  }
+  return first + second + third + fourth;
 }
