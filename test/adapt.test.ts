@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { adaptTools } from '../src/catalog/adapt.ts';
+import { isPlain } from '../src/catalog/schema-plain.ts';
+import { SchemaRewriter } from '../src/catalog/schema-rewriter.ts';
 import { findMistake } from '../src/catalog/validate.ts';
 import { Scrubber } from '../src/core/scrubber.ts';
 import { call, find } from './support/api.ts';
@@ -91,6 +93,8 @@ test('whatever is listed, each tool is valid or left out alone', async () => {
     const { tools, leftOut } = await adapt(JSON.parse(JSON.stringify(given)), server);
     expect(tools.flatMap(faultsOf)).toEqual([]);
     expect(tools.length + leftOut.length).toBe(given.length);
+    for (const { inputSchema } of given.filter((one) => isPlain(one.inputSchema)))
+      expect(new SchemaRewriter(inputSchema).root(inputSchema)).toEqual(inputSchema);
     for (const { definition } of tools) findMistake(definition.inputSchema, { type: 1 });
   });
   await fc.assert(property, { seed: 7, numRuns: 1500 });

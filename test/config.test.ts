@@ -124,6 +124,11 @@ test('trust is remembered entry by entry, and a changed entry loses it', ({ worl
   expect(load(world).config.untrusted).toMatchObject([{ effects: ['starts the server b: two'] }]);
 });
 
+test('a rule that can never apply gets a warning', ({ world }) => {
+  const { warnings } = load(world, { disallowedTools: ['bash(rm *)'], allowedTools: ['mcp__*'] }).config;
+  expect(warnings).toEqual([expect.stringMatching(/spelled Bash/), expect.stringMatching(/must name its server/)]);
+});
+
 test('a guard that is not enforced gets a warning', ({ world }) => {
   world.write('../home/.claude/settings.json', {
     hooks: { PreToolUse: [{}] },

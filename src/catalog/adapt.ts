@@ -9,7 +9,7 @@ import type { LeftOut, Origin, Tool } from '../core/tool.ts';
 import { fullNameOf, modelNameOf, spellingsOf } from './names.ts';
 import { adaptSchema } from './schema.ts';
 
-const TOOLS_BETWEEN_PAUSES = 50;
+const BETWEEN_PAUSES_MS = 0.3;
 const LONGEST_NAME = 512;
 const LARGEST_RESULT_CHARS = 500_000;
 const FRAME_BYTES = JSON.stringify({ name: '', description: '', input_schema: 0 }).length - 1;
@@ -28,8 +28,12 @@ export async function adaptTools(
   const siblings = new Set(listed.map(nameOf));
   const tools = new Map<string, Tool>();
   const leftOut: LeftOut[] = [];
+  let pauseAt = performance.now() + BETWEEN_PAUSES_MS;
   for (let index = 0; index < listed.length; index++) {
-    if (index % TOOLS_BETWEEN_PAUSES === TOOLS_BETWEEN_PAUSES - 1) await pause();
+    if (index % 4 === 0 && performance.now() > pauseAt) {
+      await pause();
+      pauseAt = performance.now() + BETWEEN_PAUSES_MS;
+    }
     const entry = listed[index];
     const name = nameOf(entry);
     const tool =

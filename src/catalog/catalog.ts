@@ -55,11 +55,7 @@ export class Catalog {
 
   /** The tool with this full name or alias. */
   get(name: string): Tool | undefined {
-    // The names that the model calls are unique, and come last so that they win.
-    this.#derived.bySpelling ??= new Map([
-      ...this.tools.flatMap((tool) => tool.spellings.map((spelling) => [spelling, tool] as const)),
-      ...this.tools.map((tool) => [tool.definition.name, tool] as const),
-    ]);
+    this.#derived.bySpelling ??= indexBySpelling(this.tools);
     return this.#derived.bySpelling.get(name);
   }
 
@@ -96,6 +92,15 @@ export class Catalog {
     if (step.done) this.#derived.ranker = step.value;
     return step.done === true;
   }
+}
+
+/** The names that the model calls are unique, and win over any other tool's spelling. */
+function indexBySpelling(tools: readonly Tool[]): Map<string, Tool> {
+  const index = new Map<string, Tool>();
+  for (const tool of tools)
+    if (tool.spellings.length > 1) for (const spelling of tool.spellings) index.set(spelling, tool);
+  for (const tool of tools) index.set(tool.definition.name, tool);
+  return index;
 }
 
 function groupByShortName(tools: readonly Tool[]): Map<string, Tool[]> {

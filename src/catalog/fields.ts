@@ -32,12 +32,12 @@ export function fieldsOf(tool: Tool): string[] {
     if (typeof schema.description === 'string') texts.push(schema.description);
     if (Array.isArray(schema.enum)) texts.push(schema.enum.filter((value) => typeof value === 'string').join(' '));
     visit(schema.items, depth);
-    for (const branches of [schema.anyOf, schema.oneOf, schema.allOf])
-      if (Array.isArray(branches)) for (const branch of branches) visit(branch, depth);
+    if (schema.anyOf ?? schema.oneOf ?? schema.allOf)
+      for (const branch of [schema.anyOf, schema.oneOf, schema.allOf].flat()) visit(branch, depth);
     if (depth === DEEPEST_PARAMETER || !isObject(schema.properties)) return;
-    for (const [name, property] of Object.entries(schema.properties)) {
+    for (const name in schema.properties) {
       names.push(name);
-      visit(property, depth + 1);
+      visit(schema.properties[name], depth + 1);
     }
   }
   visit(tool.definition.inputSchema, 0);

@@ -1,7 +1,7 @@
 // The checks of `lint` that need no search: of one server, of one tool, and of a pair of tools.
 import { isObject } from '../core/json.ts';
 import type { ServerState } from '../core/server.ts';
-import { compact, count, cut, oneLine, someOf } from '../core/text.ts';
+import { compact, count, cut, grouped, oneLine, someOf } from '../core/text.ts';
 import type { Tool } from '../core/tool.ts';
 import { openingOf } from './fields.ts';
 import type { Problem } from './lint-rules.ts';
@@ -120,5 +120,5 @@ function undescribedParameters({ definition: { inputSchema }, renamedKeys }: Too
 }
 
 function tooLong(subject: string, text: string, { descriptionLength }: Expectations): string {
-  return `${subject} ${count(text.length, 'character')} long, and cut at ${descriptionLength.toLocaleString('en-US')}.`;
+  return `${subject} ${count(text.length, 'character')} long, and cut at ${grouped(descriptionLength)}.`;
 }

@@ -8,9 +8,10 @@ const IN_WORDS: Record<string, string> = { '<': '_lt', '>': '_gt', '=': '_eq', '
 const ABOUT_KEYS = /^(dependentRequired|dependentSchemas|propertyNames|if|then|else|not)$/;
 
 export function renameKeys(schema: JsonObject): { schema: JsonObject; renamedKeys: Record<string, string> } {
-  const properties = isObject(schema.properties) ? schema.properties : {};
+  const { properties } = schema;
+  if (!isObject(properties) || Object.keys(properties).every((key) => LEGAL.test(key)))
+    return { schema, renamedKeys: NONE };
   const keys = Object.keys(properties);
-  if (keys.every((key) => LEGAL.test(key))) return { schema, renamedKeys: NONE };
   const taken = new Set(keys);
   const newNames = new Map<string, string>();
   for (const key of keys.filter((key) => !LEGAL.test(key))) {

@@ -37,12 +37,12 @@ export class TermIndex {
   /** Pauses after each short step, so that the caller can let other work in. */
   static *build(tools: readonly Tool[]): Generator<void, TermIndex> {
     const reader = new TermReader();
-    for (const [position, tool] of tools.entries()) {
-      reader.read(tool);
-      if (position % TOOLS_IN_A_STEP === TOOLS_IN_A_STEP - 1) yield;
+    for (let start = 0; start < tools.length; start += TOOLS_IN_A_STEP) {
+      for (const tool of tools.slice(start, start + TOOLS_IN_A_STEP)) reader.read(tool);
+      yield;
     }
     const starts = new Uint32Array(reader.ids.size + 1);
-    for (const [id, having] of reader.having.entries()) starts[id + 1] = (starts[id] ?? 0) + having;
+    for (let id = 0; id < reader.ids.size; id++) starts[id + 1] = (starts[id] ?? 0) + (reader.having[id] ?? 0);
     return new TermIndex(reader.ids, starts, invert(reader, starts, tools.length));
   }
 
@@ -76,15 +76,17 @@ export class TermIndex {
 
 function invert({ terms, ends, lengths }: TermReader, starts: Uint32Array, toolCount: number): Postings {
   const averages = FIELDS.map(() => 0);
-  for (const [place, length] of lengths.entries())
+  lengths.forEach((length, place) => {
     averages[place % FIELDS.length] = (averages[place % FIELDS.length] ?? 0) + length / toolCount;
+  });
 
   const size = starts.at(-1) ?? 0;
   const all = { tools: new Uint32Array(size), frequencies: new Float32Array(size), fields: new Uint8Array(size) };
   const filled = starts.slice();
   let [place, next] = [0, 0];
   for (let position = 0; position < toolCount; position++)
-    for (const [field, { weight, b }] of FIELDS.entries()) {
+    for (let field = 0; field < FIELDS.length; field++) {
+      const { weight, b } = FIELDS[field] ?? FIELDS[0];
       const frequency = weight / (1 - b + (b * (lengths[place] ?? 0)) / (averages[field] || 1));
       for (const end = ends[place++] ?? 0; next < end; next++) {
         const id = terms[next] ?? 0;

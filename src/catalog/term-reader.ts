@@ -5,6 +5,7 @@ import { termsOfWord, wordsOf } from './words.ts';
 
 /** Further repeats in a field only make it longer, so stuffing it with a word lowers its score. */
 const MOST_REPEATS = 2;
+const NO_TERMS: number[] = [];
 
 export class TermReader {
   readonly ids = new Map<string, number>();
@@ -18,44 +19,57 @@ export class TermReader {
   /** By term: the last field that had it, and how often. */
   readonly #lastSeen: number[] = [];
   readonly #repeats: number[] = [];
-  /** Each distinct word is split and stemmed once, which is most of what makes building quick. */
-  readonly #words = new Map<string, number[]>();
+  /** Each distinct word is split and stemmed once. Most have one term, which is kept without an array around it. */
+  readonly #words = new Map<string, number | number[]>();
 
+  /** The hottest loop of a start. Iterators would double its time wherever it is not yet optimized. */
   read(tool: Tool): void {
-    const firstField = this.ends.length;
-    for (const text of fieldsOf(tool)) {
-      const field = this.ends.length;
+    const { terms, having, ends } = this;
+    const lastSeen = this.#lastSeen;
+    const repeats = this.#repeats;
+    const known = this.#words;
+    const firstField = ends.length;
+    fieldsOf(tool).forEach((text) => {
+      const field = ends.length;
+      const words = wordsOf(text);
       let length = 0;
-      for (const word of wordsOf(text))
-        for (const id of this.#idsOf(word)) {
-          const seen = this.#lastSeen[id] ?? -1;
-          const repeats = seen === field ? (this.#repeats[id] ?? 0) + 1 : 1;
-          if (seen < firstField) this.having[id] = (this.having[id] ?? 0) + 1;
-          if (repeats <= MOST_REPEATS) this.terms.push(id);
-          this.#lastSeen[id] = field;
-          this.#repeats[id] = repeats;
-          length++;
+      for (let at = 0; at < words.length; at++) {
+        const ids = known.get(words[at] as string) ?? this.#learn(words[at] as string);
+        const amount = typeof ids === 'number' ? 1 : ids.length;
+        length += amount;
+        for (let part = 0; part < amount; part++) {
+          const id = typeof ids === 'number' ? ids : (ids[part] as number);
+          const seen = lastSeen[id] as number;
+          const times = seen === field ? (repeats[id] as number) + 1 : 1;
+          if (seen < firstField) (having[id] as number)++;
+          if (times <= MOST_REPEATS) terms.push(id);
+          lastSeen[id] = field;
+          repeats[id] = times;
         }
-      this.ends.push(this.terms.length);
+      }
+      ends.push(terms.length);
       this.lengths.push(length);
-    }
+    });
   }
 
-  #idsOf(word: string): number[] {
-    let ids = this.#words.get(word);
-    if (!ids) {
-      ids = termsOfWord(word).map((term) => this.ids.get(term) ?? this.#add(term));
-      this.#words.set(word, ids);
-    }
+  #learn(word: string): number | number[] {
+    const terms = termsOfWord(word);
+    const ids =
+      terms.length === 1
+        ? this.#idOf(terms[0] as string)
+        : terms.length === 0
+          ? NO_TERMS
+          : terms.map((term) => this.#idOf(term));
+    this.#words.set(word, ids);
     return ids;
   }
 
-  #add(term: string): number {
-    const id = this.ids.size;
-    this.ids.set(term, id);
-    this.having.push(0);
+  #idOf(term: string): number {
+    const known = this.ids.get(term);
+    if (known !== undefined) return known;
+    this.ids.set(term, this.having.length);
     this.#lastSeen.push(-1);
     this.#repeats.push(0);
-    return id;
+    return this.having.push(0) - 1;
   }
 }

@@ -8,16 +8,19 @@ const VERBS = new Set(
 );
 
 const MOST_TOPICS = 8;
+const NAMES_CONSIDERED = 400;
+const WORDS_CONSIDERED = 60;
 
 export function topicsOf(server: string, tools: readonly Tool[]): string[] {
   const own = termsOf(server);
   const words = new Map<string, number>();
-  for (const tool of tools)
-    for (const word of wordsOf(tool.tool.replace(/([a-z\d])([A-Z])/g, '$1 $2').toLowerCase()))
-      words.set(word, (words.get(word) ?? 0) + 1);
+  const step = Math.ceil(tools.length / NAMES_CONSIDERED);
+  const names = Array.from({ length: Math.ceil(tools.length / step) }, (_, at) => tools[at * step]?.tool).join(' ');
+  for (const word of wordsOf(names.replace(/(?<=[a-z\d])(?=[A-Z])/g, ' ').toLowerCase()))
+    words.set(word, (words.get(word) ?? 0) + 1);
 
   const topics = new Map<string, { word: string; uses: number }>();
-  for (const [word, uses] of words) {
+  for (const [word, uses] of [...words].sort((a, b) => b[1] - a[1]).slice(0, WORDS_CONSIDERED)) {
     const [term] = termsOfWord(word);
     if (!term || VERBS.has(term) || own.includes(term) || /^v?\d+$/.test(term) || word.length > 24) continue;
     const known = topics.get(term);

@@ -24,6 +24,7 @@ const AFFIX = /(?<=[A-Z]{2})s$|^[وب]?ال(?=...)/;
 
 /** Runs of letters and digits, without accents. Case is kept, since it marks the parts of a name. */
 export function wordsOf(text: string): string[] {
+  if (text === '') return [];
   if (!/[^\0-\x7F]/.test(text)) return text.match(/[A-Za-z\d]+/g) ?? [];
   const folded = text
     .normalize('NFKD')
@@ -44,23 +45,27 @@ export function termsOf(text: string): string[] {
 
 /** The terms of one word: the stems of its parts, and of the whole if it has two, as "GitHub" does. */
 export function termsOfWord(word: string): string[] {
-  if (/^[A-Z]?[a-z]+$/.test(word)) return stems([word]);
-  return word.split(UNSPACED).flatMap((run, index) => {
-    if (index % 2 === 1) return bigrams(run);
-    const parts = run.split(CAMEL_BOUNDARY);
-    return stems((parts.length === 2 ? [...parts, run] : parts).map((part) => part.replace(AFFIX, '')));
-  });
+  // Nearly every word is a number, or is plain and has one part.
+  if (/^\d+$/.test(word)) return [word];
+  if (/^[A-Z]?[a-z\d]+$/.test(word)) {
+    const lower = word.toLowerCase();
+    return STOP_WORDS.has(lower) ? [] : [stem(lower)];
+  }
+  if (/^\w+$/.test(word)) return termsOfSpaced(word);
+  return word.split(UNSPACED).flatMap((run, index) => (index % 2 === 1 ? bigrams(run) : termsOfSpaced(run)));
+}
+
+function termsOfSpaced(word: string): string[] {
+  const parts = word.split(CAMEL_BOUNDARY);
+  if (parts.length === 2) parts.push(word);
+  return parts
+    .map((part) => part.replace(AFFIX, '').toLowerCase())
+    .filter((part) => part !== '' && !STOP_WORDS.has(part))
+    .map((part) => stem(part));
 }
 
 export function isUnspaced(term: string): boolean {
   return UNSPACED.test(term);
-}
-
-function stems(words: readonly string[]): string[] {
-  return words
-    .map((word) => word.toLowerCase())
-    .filter((word) => word !== '' && !STOP_WORDS.has(word))
-    .map(stem);
 }
 
 function bigrams(run: string): string[] {

@@ -2,10 +2,10 @@
 import { statSync } from 'node:fs';
 import { InvalidArgumentError, Option } from 'commander';
 import { SETTING_SOURCES } from '../config/flags.ts';
+import { BUILT_IN } from '../config/rules.ts';
 import { EFFORTS, PERMISSION_MODES } from '../core/config.ts';
 
-const RULE =
-  /^(mcp__[^\s(]+|Read|Write|Edit|Bash|Glob|Grep|ToolSearch|CallTool|WaitForMcpServers|Web(Fetch|Search))(\(.*\))?(,.*)?$/s;
+const RULE = new RegExp(String.raw`^(mcp__[^\s(]+|${BUILT_IN.join('|')}|WebFetch|WebSearch)(\(.*\))?(,.*)?$`, 's');
 const isRule = (word: string): boolean => RULE.test(word);
 const isVariable = (word: string): boolean => /^[A-Za-z_]\w*=/.test(word);
 const isHeader = (word: string): boolean => /^[\w-]+:(?!\/\/)/.test(word);

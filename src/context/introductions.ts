@@ -3,9 +3,18 @@ import { topicsOf } from '../catalog/topics.ts';
 import type { ServerState } from '../core/server.ts';
 import { count, cut, oneLine } from '../core/text.ts';
 import { estimateTokens, sum } from '../core/tokens.ts';
+import type { Tool } from '../core/tool.ts';
 
 const TOPICS_LENGTH = 70;
 const TOPICS_TOKENS = 24;
+
+interface Wording {
+  nameTokens: number;
+  topics(): string;
+}
+
+/** A list of tools never changes, and the chat's indicator asks about each one again and again. */
+const WORDINGS = new WeakMap<readonly Tool[], Wording>();
 
 export interface Introduction {
   server: ServerState;
@@ -46,10 +55,9 @@ export function describeTools(introductions: readonly Introduction[]): string[] 
     'tool',
   )}`;
   return [
-    ...having('names').map(byName),
+    ...having('names').map(byName).map(oneLine),
     ...having('topics').map(
-      ({ name, tools }) =>
-        `${name}: ${count(tools.length, 'tool')} on ${cut(topicsOf(name, tools).join(', '), TOPICS_LENGTH)}`,
+      ({ name, tools }) => `${name}: ${count(tools.length, 'tool')} on ${wordingOf(name, tools).topics()}`,
     ),
     ...(counted.length > 0 ? [`By their number of tools: ${counted.map(byCount).join(', ')}`] : []),
     ...(summed.length > 0 ? [rest] : []),
@@ -65,13 +73,23 @@ function tokensOf(introduction: Introduction): number {
 }
 
 function toolTokens({ server, tools }: Introduction): number {
-  if (tools === 'names') return estimateTokens(byName(server)) + 1;
+  if (tools === 'names') return wordingOf(server.name, server.tools).nameTokens;
   if (tools === 'none' || tools === 'total') return 0;
   return estimateTokens(byCount(server)) + (tools === 'topics' ? TOPICS_TOKENS + 4 : 1);
 }
 
-function byName({ name, tools }: ServerState): string {
-  return oneLine(`${name}: ${tools.map(({ tool }) => tool).join(', ')}`);
+function byName({ name, tools }: Pick<ServerState, 'name' | 'tools'>): string {
+  return `${name}: ${tools.map(({ tool }) => tool).join(', ')}`;
+}
+
+function wordingOf(name: string, tools: readonly Tool[]): Wording {
+  let topics: string | undefined;
+  const wording = WORDINGS.get(tools) ?? {
+    nameTokens: estimateTokens(byName({ name, tools })) + 1,
+    topics: () => (topics ??= cut(topicsOf(name, tools).join(', '), TOPICS_LENGTH)),
+  };
+  WORDINGS.set(tools, wording);
+  return wording;
 }
 
 function byCount({ name, tools }: ServerState): string {

@@ -29,8 +29,13 @@ export function spelledOut(text: string): string {
   );
 }
 
+/** 3,112. `toLocaleString` would first load the locale's data, which takes longer than adapting a thousand tools. */
+export function grouped(amount: number): string {
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+  return `${grouped(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 /** 950, 1.2k, 158k, 1M. */
@@ -43,5 +48,5 @@ export function compact(amount: number): string {
 /** The first `limit` items, and how many more there are. */
 export function someOf(items: readonly string[], limit: number): string {
   const shown = items.slice(0, limit).join(', ');
-  return items.length > limit ? `${shown} and ${(items.length - limit).toLocaleString('en-US')} more` : shown;
+  return items.length > limit ? `${shown} and ${grouped(items.length - limit)} more` : shown;
 }

@@ -82,8 +82,9 @@ export class Link {
       seen.add(fingerprint).add(`cursor ${cursor}`);
       cursor = result.nextCursor ?? '';
       items += page.length;
-      // The last page is bounded by the limit on a message.
-      if (cursor !== '') bytes += JSON.stringify(page).length;
+      // So few pages cannot pass the limit, since each is one message.
+      if (pages.length >= LIMITS.listBytes / LIMITS.messageBytes)
+        bytes += JSON.stringify(bytes === 0 ? pages : page).length;
       if (items > LIMITS.catalogTools)
         throw new PastLimit(`it lists more than the limit of ${count(LIMITS.catalogTools, key.slice(0, -1))}`);
       if (bytes > LIMITS.listBytes) throw new PastLimit(`its list is over the limit of ${megabytes(LIMITS.listBytes)}`);

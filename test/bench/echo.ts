@@ -26,7 +26,6 @@ async function type(world, args, isOver) {
   return times;
 }
 
-const twenty = (_screen, times) => times.length === 20;
 const samples = { empty: [], '10,000 tools connecting': [], '500 messages behind': [] };
 const large = spread(10_000);
 await withServers({}, async (quiet) => {
@@ -38,11 +37,12 @@ await withServers({}, async (quiet) => {
   quiet.configure({});
   await withServers(large, async (busy) => {
     for (let round = 0; round < ROUNDS; round++) {
-      samples.empty.push(...(await type(quiet, [], twenty)));
-      samples['10,000 tools connecting'].push(
-        ...(await type(busy, [], (screen) => screen.raw.includes('6/6 servers'))),
-      );
-      samples['500 messages behind'].push(...(await type(quiet, ['--continue'], twenty)));
+      // A chat's first keys are slower than later ones, so each of the three gets equally many.
+      const connecting = await type(busy, [], (screen) => screen.raw.includes('6/6 servers'));
+      const asMany = (_screen, times) => times.length === connecting.length;
+      samples['10,000 tools connecting'].push(...connecting);
+      samples.empty.push(...(await type(quiet, [], asMany)));
+      samples['500 messages behind'].push(...(await type(quiet, ['--continue'], asMany)));
     }
   });
 });

@@ -1,5 +1,5 @@
 // The scores of a query file, and the queries that fared worst.
-import { count } from '../../core/text.ts';
+import { count, grouped } from '../../core/text.ts';
 import type { Evaluation, Result } from '../../sdk/evaluation.ts';
 import { fit, paint, table } from '../style.ts';
 
@@ -12,7 +12,7 @@ export function evalReport({ summary, results }: Evaluation, columns: number): s
     summary[key] === undefined ? [] : [[NAMES[key], summary[key].toFixed(3)]],
   );
   const latency = ['latency', `p50 ${latencyMs.p50.toFixed(1)} ms, p95 ${latencyMs.p95.toFixed(1)} ms`];
-  const asked = `${queries.toLocaleString('en-US')} ${queries === 1 ? 'query' : 'queries'}`;
+  const asked = `${grouped(queries)} ${queries === 1 ? 'query' : 'queries'}`;
   const misses = results.filter(({ measures }) => measures && measures.ndcgAt5 < 1).sort((a, b) => merit(a) - merit(b));
   const [heading, listed] =
     labelled === 0
@@ -20,7 +20,7 @@ export function evalReport({ summary, results }: Evaluation, columns: number): s
       : ['Worst misses', misses];
   const shown = listed.length > MOST_LISTED ? ` (${MOST_LISTED} of ${listed.length}; --json has all)` : '';
   return [
-    paint.bold(`${asked}, ${labelled.toLocaleString('en-US')} labelled, over ${count(tools, 'tool')}`),
+    paint.bold(`${asked}, ${grouped(labelled)} labelled, over ${count(tools, 'tool')}`),
     ...table([...scores, latency]),
     ...(listed.length > 0 ? ['', paint.bold(heading + shown)] : []),
     ...listed.slice(0, MOST_LISTED).flatMap((result) => resultLines(result, columns)),

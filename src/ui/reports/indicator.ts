@@ -1,6 +1,6 @@
 // The last lines of the chat: whether search is on, and where the window goes.
 import type { PermissionMode } from '../../core/config.ts';
-import { compact } from '../../core/text.ts';
+import { compact, grouped } from '../../core/text.ts';
 import type { Status } from '../../sdk/status.ts';
 import { fit, paint, widthOf } from '../style.ts';
 
@@ -49,7 +49,7 @@ export function savings({ saved }: Status): string {
 export function indicator(status: Status, columns: number): string[] {
   const { loaded, deferred, mode } = status;
   const [percent, tokens = ''] = fullness(status);
-  const counts = `${loaded.size.toLocaleString('en-US')} loaded / ${deferred.length.toLocaleString('en-US')} deferred`;
+  const counts = `${grouped(loaded.size)} loaded / ${grouped(deferred.length)} deferred`;
   const gauge = `${bar(status, columns < 60 ? 10 : columns < 100 ? 16 : 24)} ${percent}`;
   const second = [gauge, tokens, savings(status), MODES[mode] && paint.yellow(MODES[mode])];
   const oneRow = pack(second, columns);

@@ -1,7 +1,7 @@
 // The reports of /cost and /permissions.
 import type { PermissionMode, Rule } from '../../core/config.ts';
 import type { Entry } from '../../core/entry.ts';
-import { count, printable, someOf } from '../../core/text.ts';
+import { count, grouped, printable, someOf } from '../../core/text.ts';
 import { sum } from '../../core/tokens.ts';
 import { addUsage, priceOf, promptTokens } from '../../model/price.ts';
 import { paint, table } from '../style.ts';
@@ -14,14 +14,13 @@ export function costReport(entries: readonly Entry[]): string {
   const usage = addUsage(paid.map((request) => request.usage));
   const prices = paid.map(({ model, usage: own }) => priceOf(model, own));
   const unpriced = [...new Set(paid.filter((_, at) => prices[at] === undefined).map(({ model }) => model))];
-  const figure = (amount: number): string => amount.toLocaleString('en-US');
   const rows = [
-    ['requests', figure(paid.length)],
-    ['input tokens', figure(usage.input)],
-    ['written to the cache', figure(usage.cacheWrite)],
-    ['read from the cache', figure(usage.cacheRead)],
+    ['requests', grouped(paid.length)],
+    ['input tokens', grouped(usage.input)],
+    ['written to the cache', grouped(usage.cacheWrite)],
+    ['read from the cache', grouped(usage.cacheRead)],
     ['cache hits', `${Math.round((100 * usage.cacheRead) / (promptTokens(usage) || 1))}%`],
-    ['output tokens', figure(usage.output)],
+    ['output tokens', grouped(usage.output)],
     ...(prices.some((price) => price !== undefined)
       ? [['at list prices', `$${sum(prices, (price) => price ?? 0).toFixed(4)}`]]
       : []),

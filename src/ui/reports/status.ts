@@ -1,7 +1,7 @@
 // The reports of `status`, /status, /mcp and /context.
 import { definitionTokens } from '../../context/abridge.ts';
 import type { ServerState, ServerStatus } from '../../core/server.ts';
-import { compact, count, printable } from '../../core/text.ts';
+import { compact, count, grouped, printable } from '../../core/text.ts';
 import { sum } from '../../core/tokens.ts';
 import type { Status } from '../../sdk/status.ts';
 import { fit, indent, paint, table } from '../style.ts';
@@ -26,7 +26,7 @@ export function statusReport(status: Status): string {
     searchState(status),
     `model: ${fit(profile.id, 200)}, with a window of ${compact(profile.window)} tokens`,
     `context: ${bar(status, 24)} ${fullness(status).join(' · ')} (${parts})`,
-    `tools: ${[`${loaded.size.toLocaleString('en-US')} loaded, ${deferred.length.toLocaleString('en-US')} deferred`, savings(status)].filter(Boolean).join(', ')}`,
+    `tools: ${[`${grouped(loaded.size)} loaded, ${grouped(deferred.length)} deferred`, savings(status)].filter(Boolean).join(', ')}`,
     '',
     serversReport(catalog.servers),
     ...(advice ? ['', printable(advice)] : []),
