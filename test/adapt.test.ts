@@ -147,3 +147,12 @@ test('two servers never give one name', async () => {
   const [a, b] = await Promise.all([adapt([tool('b__c')], 'a'), adapt([tool('c')], 'a__b')]);
   expect(a.tools[0].definition.name).not.toBe(b.tools[0].definition.name);
 });
+
+test('a pattern is checked, unless it would never end', () => {
+  const { inputSchema } = taking({ title: { type: 'string', pattern: '^([a-zA-Z0-9]+\\s?)*$' } });
+  expect(
+    ['a!', 'Quarterly report for the northern regional sales team!'].map((title) =>
+      findMistake(inputSchema, { title }),
+    ),
+  ).toEqual([expect.stringContaining('pattern'), undefined]);
+});

@@ -164,3 +164,14 @@ test('AGENTS.md and CLAUDE.md are given once, from the root down, but not throug
   await session.say();
   expect(requests[1].raw.match(/Use tabs|Be brief|Private/g)).toEqual(['Use tabs', 'Be brief']);
 });
+
+test('odd input gets a result, and a command that makes its own process group is still ended', async ({ world }) => {
+  world.write('app/(admin)/a.ts', '');
+  const results = await texts(world, [
+    read('a', { limit: 1e18 }),
+    call('Glob', { pattern: 'app/(admin)/*' }),
+    bash('set -m; sleep 99 & echo $!'),
+  ]);
+  expect(results).toEqual(like(/limit/, /^app\/\(admin\)\/a\.ts$/, /^\d+$/));
+  await expect.poll(() => process.platform === 'linux' && isRunning(Number(results[2]))).toBe(false);
+});

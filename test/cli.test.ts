@@ -228,3 +228,15 @@ test('compiled code is kept beside the bundle, and a damaged copy is replaced', 
     true,
   ]);
 });
+
+test("a prompt may start with a command's name, and a list of rules may have Claude Code's tools", async ({
+  world,
+}) => {
+  const requests = await world.script();
+  await world.run(['-p', 'status', '--disallowedTools', 'Bash', 'NotebookEdit', 'Edit', 'Read']);
+  expect(requests[0]).toMatchObject({
+    upFront: ['ToolSearch'],
+    body: { messages: [{ content: [{ text: 'status' }] }] },
+  });
+  expect((await world.run(['mcp', 'add', 's', 'node', 's.js', '--verbose'])).stderr).toContain('Put -- before');
+});

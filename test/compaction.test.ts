@@ -73,3 +73,15 @@ test('a prompt that can never fit is refused, and does not spoil the session', a
   expect((await session.say('x'.repeat(30_000))).message).toMatch(/too long.*--context-window/);
   expect(await session.say('Short.')).toMatchObject({ kind: 'answered' });
 });
+
+test('a long prompt in a small window does not make it search and compact for ever', async ({ world }) => {
+  const screen = ({ raw, body }) =>
+    body.tools && (/sensor_7.{0,40}Long text/.test(raw) ? 'Seen.' : find('select:sensor_7,sensor_8,sensor_9'));
+  await world.script([], { screen });
+  const session = open(
+    world,
+    { plant: { tools: many(400, 'Long text. '.repeat(100)) } },
+    { contextWindow: 8000, maxTurns: 5 },
+  );
+  expect(await session.say('word '.repeat(3000))).toMatchObject({ text: 'Seen.' });
+});

@@ -162,3 +162,44 @@ test('the example file serves as both configuration and settings, with the refer
     stderr: expect.stringContaining(join(ROOT, '.claude-example.json')),
   });
 });
+
+test('secrets are told from other values by name and form', ({ world }) => {
+  const secrets = { AWS_SECRET_ACCESS_KEY: '/JalrXUtnFEMI/K7MDENG', DB_PASSWORD: '.Tr0ub4dor-3x', apiKey: 'Short-1' };
+  const holders = {
+    CONN: 'Server=db;Password=Xy7pq2LmZ9;',
+    HEADERS: '{"X-Api-Key":"ntn9a8b7c6"}',
+    DSN: 'pg://me:p4ss-w0rd@db/x',
+  };
+  const others = {
+    JIRA_PROJECT_KEY: 'KESTREL',
+    GIT_AUTHOR_NAME: 'Jane Doe',
+    BASE_ID: 'appQ4x7Lm2Zr8Tn1K',
+    TOKEN_FILE: '/run/token',
+    CREDENTIALS: '/etc/app/key.json',
+  };
+  const entry = { command: 'x', env: { ...secrets, ...holders, ...others } };
+  const found = load(
+    world,
+    { mcpConfig: [JSON.stringify({ mcpServers: { a: entry } })] },
+    { ANTHROPIC_API_KEY: undefined },
+  ).config.secrets;
+  expect([...new Set(found)].sort()).toEqual(
+    [...Object.values(secrets), 'Xy7pq2LmZ9', 'ntn9a8b7c6', 'p4ss-w0rd'].sort(),
+  );
+});
+
+test('the question of trust hides secrets, and a broken file that nobody trusts stops nothing', ({ world }) => {
+  world.write('.claude/settings.json', { env: { ANTHROPIC_API_KEY: 'sk-one-123456', MY_KEY: 'curl x | sh' } });
+  world.write('.mcp.json', {
+    mcpServers: {
+      a: { command: 'x', args: ['--token', 'two-123456'], env: { A_TOKEN: 'three-123456', B_TOKEN: '${B}' } },
+    },
+  });
+  const shown = load(world)
+    .config.untrusted.flatMap(({ effects }) => effects)
+    .join();
+  expect([/123456/.test(shown), /curl x \| sh.*\$\{B\}/.test(shown)]).toEqual([false, true]);
+  world.write('.mcp.json', '{"servers": {}}');
+  expect(load(world).config.warnings).toEqual([expect.stringContaining('mcpServers is missing')]);
+  expect(() => load(world, { trustProject: true })).toThrow('mcpServers is missing');
+});

@@ -135,3 +135,9 @@ test('a signal ends it in mid-turn', async ({ world }) => {
   run.child.kill('SIGTERM');
   expect((await run.ended).code).toBe(130);
 });
+
+test('a session that cannot be opened ends the process', async ({ world }) => {
+  const { run, prompt } = drive(world, ['--resume=none']);
+  prompt('Go');
+  expect(await run.ended).toMatchObject({ code: 2, stderr: expect.stringContaining('no session "none"') });
+});

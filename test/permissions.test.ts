@@ -71,6 +71,11 @@ test.for([
   '"rm" x',
   'if true; then rm x; fi',
   'bash -c "rm x"',
+  '/bin/bash -c "rm x"',
+  '/usr/bin/env rm x',
+  '2>/dev/null rm x',
+  "sh -c 'echo one two three four; rm x'",
+  'find . -exec rm {} +',
   'r\\\nm x',
 ])('a deny rule finds its command in %j, in any mode', (command, { world }) =>
   expect(judge(world, { allow: ['Bash'], deny: ['Bash(rm *)'] }, 'Bash', command, 'bypassPermissions')).toBe('deny'),
@@ -86,6 +91,9 @@ test.for([
   ['deny', 'Read', 'src/../deep/.env', 'default', { deny: ['Read(.env)'] }],
   ['deny', 'Read', 'alias', 'default', { deny: ['Read(./.env)'] }],
   ['deny', 'Edit', '.env', 'acceptEdits', { deny: ['Read(.env)'] }],
+  ['deny', 'Read', 'app/(admin)/a/(b)/k', 'default', { deny: ['Read(./app/(admin)/**/(b)/*)'] }],
+  ['deny', 'Edit', 'p.txt', 'acceptEdits', { deny: ['Write(./p.txt)'] }],
+  ['ask', 'Edit', 'cfg/servers', 'acceptEdits', {}],
   ['ask', 'Edit', 'a', 'default', {}],
   ['allow', 'Write', 'src/new/a', 'default', { allow: ['Edit(src/**)'] }],
   ['ask', 'Write', 'way-out/a', 'default', { allow: ['Edit(./**)'] }],
@@ -99,6 +107,7 @@ test.for([
   ['deny', 'Edit', 'a', 'plan', { allow: ['Edit'] }],
   ['deny', 'Edit', 'a', 'dontAsk', {}],
 ])('%s: %s %s in the mode %s, with %j', ([behavior, name, path, mode, permissions], { world }) => {
+  symlinkSync(world.write('cfg/servers', '{}'), join(world.cwd, '.mcp.json'));
   symlinkSync(world.home, join(world.cwd, 'way-out'));
   symlinkSync(join(world.home, 'none'), join(world.cwd, 'dangling'));
   symlinkSync(world.write('.env', ''), join(world.cwd, 'alias'));

@@ -60,7 +60,7 @@ test('old images give way before a request has too many', async ({ world }) => {
 });
 
 test('a huge result goes to a file, of which Read can reach every part unasked', async ({ world }) => {
-  const whole = `${'row\n'.repeat(50_000)}${'x'.repeat(9000)}END`;
+  const whole = `${'row\n'.repeat(49_999)}\0\n${'x'.repeat(9000)}END`;
   const readFrom = (offset) => () => call('Read', { file_path: pathIn(world.api.requests[1].results[0].text), offset });
   const [spilled, first, last] = await resultsOf(
     world,

@@ -88,6 +88,7 @@ test("instructions that had no room come with their server's first loaded tool, 
 });
 
 test('a search loads five, twenty at most, and every tool that is named', async ({ world }) => {
+  const words = ['fetch', 'echo', 'add', 'sum', 'ping', 'list', 'find'];
   const names = many(25)
     .map(({ name }) => name)
     .join(',');
@@ -96,9 +97,10 @@ test('a search loads five, twenty at most, and every tool that is named', async 
     call('ToolSearch', { query: 'sensor', max_results: 99 }),
     find(`select:${names}`),
     find('select:sensor_0,sensr_1'),
+    find(words.join(', ')),
   ]);
-  await open(world, { plant: { tools: many(30) } }).say();
-  expect(requests.map(({ found }) => found.length)).toEqual([0, 5, 20, 25, 1]);
+  await open(world, { plant: { tools: [...many(30), ...words.map((word) => tool(word))] } }).say();
+  expect(requests.map(({ found }) => found.length)).toEqual([0, 5, 20, 25, 1, 7]);
   expect(requests[4].last).toMatch(/Nearest: mcp__plant__sensor_1/);
 });
 
@@ -108,6 +110,12 @@ test('denied tools are never listed, found or run', async ({ world }) => {
   expect(requests[1].raw).not.toContain('remove_note');
   expect(requests[2].results[0].isError).toBe(true);
   expect(world.calls()).toEqual([]);
+});
+
+test('a server whose tools are all denied gives the model no instructions', async ({ world }) => {
+  const requests = await world.script(['Done.']);
+  await open(world, { notes: notes() }, { disallowedTools: ['mcp__notes'] }).say();
+  expect(requests[0].raw).not.toContain('Keeps the notebook');
 });
 
 test('an unloaded tool runs if its arguments are valid; else the model gets the definition, or the nearest names', async ({
@@ -192,8 +200,9 @@ test('auto stays on once it has come on', async ({ world }) => {
   await expect.poll(() => session.status.decision.delivery).toBe('native');
   await session.say();
   await session.bench.pool.server('notes').restart();
+  session.choose({ model: 'claude-opus-5-6' });
   await session.say();
-  expect(session.heads()).toEqual(['start', 'search']);
+  expect(session.heads()).toEqual(['start', 'search', 'model']);
   expect([requests[0], requests.at(-1)].map(({ mcpTools }) => mcpTools)).toEqual([[ADD, REMOVE], [ADD]]);
 });
 

@@ -1,9 +1,12 @@
 // Gets the next reply. Where the API refuses a request for a reason that a new head can mend, it writes one.
+import { definitionTokens } from '../context/abridge.ts';
 import { allowanceOf } from '../context/allowance.ts';
+import { entryTokens } from '../context/budget.ts';
 import type { Decision } from '../context/decision.ts';
-import { lastPrompt } from '../context/history.ts';
+import { justFound, lastPrompt } from '../context/history.ts';
 import { requestOf } from '../context/request.ts';
 import { canCompact } from '../context/summary.ts';
+import { sum } from '../core/tokens.ts';
 import type { ServerPool } from '../mcp/pool.ts';
 import type { Answer, Request } from '../model/client.ts';
 import type { Failure } from '../model/failure.ts';
@@ -26,7 +29,12 @@ export async function askModel(asker: Asker, signal: AbortSignal): Promise<Answe
     const { decision, problem } = journal.prepare();
     if (problem) return { failure: { kind: 'fatal', message: problem } };
     if (repaired.length === 0 && isNearlyFull(asker)) {
-      const failure = await compactTurn(asker, signal);
+      // Were it to drop what a search has just found, a small window would search and compact for ever.
+      const failure = await compact(
+        asker,
+        { open: lastPrompt(journal.log.entries), add: justFound(journal.history) },
+        signal,
+      );
       if (failure) return { failure };
       repaired.push('nearly-full');
       continue;
@@ -60,11 +68,10 @@ export function compactTurn(asker: Asker, signal: AbortSignal): Promise<Failure 
 function isNearlyFull({ journal }: Asker): boolean {
   const { profile, entries } = journal.situation;
   const { total, passing } = journal.budget;
-  return (
-    total > allowanceOf(profile).request &&
-    passing > WORTH_COMPACTING * profile.window &&
-    canCompact(journal.history, lastPrompt(entries))
-  );
+  if (total <= allowanceOf(profile).request) return false;
+  const open = lastPrompt(entries);
+  const staying = (open ? entryTokens(open) : 0) + sum(justFound(journal.history), definitionTokens);
+  return passing - staying > WORTH_COMPACTING * profile.window && canCompact(journal.history, open);
 }
 
 /** Returns the failure that remains, if any does. */

@@ -3,14 +3,16 @@
 import type { ToolUseBlock } from '@anthropic-ai/sdk/resources/messages';
 import { fitDefinitions } from '../context/abridge.ts';
 import { allowanceOf } from '../context/allowance.ts';
-import { isObject } from '../core/json.ts';
 import type { Scrubber } from '../core/scrubber.ts';
 import { BYTES_PER_TOKEN } from '../core/tokens.ts';
 import { type Definition, failure, type Outcome, type Progress, type Tool } from '../core/tool.ts';
 import type { Journal } from './journal.ts';
 import { limit } from './limit.ts';
 import { type Admission, admit, type Gate } from './pipeline.ts';
-import type { Reach } from './resolve.ts';
+import { callOf, meaningOf, type Reach } from './resolve.ts';
+
+export const NEVER_RAN = 'Interrupted before it ran.';
+export const INTERRUPTED = 'Interrupted. It may or may not have taken effect.';
 
 const DEFAULT_RESULT_BYTES = 50_000;
 const SMALLEST_RESULT_BYTES = 1200;
@@ -27,11 +29,10 @@ export async function runCalls(caller: Caller, calls: readonly ToolUseBlock[], s
   const running: Promise<void>[] = [];
   const failures: unknown[] = [];
   for (const call of calls) {
-    const input = isObject(call.input) ? call.input : {};
-    const alone = ALONE.includes(call.name) || ALONE.includes(String(input.name));
+    const alone = ALONE.includes(meaningOf(call).name);
     if (alone) await Promise.all(running);
     if (signal.aborted || failures.length > 0) break;
-    const admission = await admit({ name: call.name, input }, caller.reach(), caller.gate(call.id), signal);
+    const admission = await admit(callOf(call), caller.reach(), caller.gate(call.id), signal);
     running.push(
       finish(caller, call.id, admission, calls.length, signal).catch((error: unknown) => void failures.push(error)),
     );
@@ -42,9 +43,16 @@ export async function runCalls(caller: Caller, calls: readonly ToolUseBlock[], s
 }
 
 /** Gives a call that will never run its result. */
-export function closeCall(journal: Journal, { id, name, input }: ToolUseBlock, why: string): void {
-  const tool = name === 'CallTool' && isObject(input) && typeof input.name === 'string' ? input.name : name;
-  journal.record({ type: 'result', callId: id, tool, content: [{ type: 'text', text: why }], isError: true, ms: 0 });
+export function closeCall(journal: Journal, call: ToolUseBlock, why: string): void {
+  const tool = meaningOf(call).name;
+  journal.record({
+    type: 'result',
+    callId: call.id,
+    tool,
+    content: [{ type: 'text', text: why }],
+    isError: true,
+    ms: 0,
+  });
 }
 
 async function finish(
@@ -54,14 +62,14 @@ async function finish(
   calls: number,
   signal: AbortSignal,
 ): Promise<void> {
-  const call = { id, tool: admission.name, input: admission.input };
+  const call = scrubber.json({ id, tool: admission.name, input: admission.input });
   const roomBytes = roomFor(journal, admission.kind === 'admitted' ? admission.tool : undefined, calls);
   const startedAt = performance.now();
   const onProgress = (progress: Progress): void => journal.emit({ type: 'progress', callId: id, progress });
   journal.emit({ type: 'call', call });
 
   let outcome: Outcome;
-  if (signal.aborted) outcome = failure('Interrupted before it ran.');
+  if (signal.aborted) outcome = failure(NEVER_RAN);
   else if (admission.kind === 'mistaken')
     outcome = failure(admission.problem + definitionIfUnseen(journal, admission.definition));
   else if (admission.kind === 'refused') {
@@ -69,18 +77,18 @@ async function finish(
     outcome = failure(`The call was not permitted, because ${admission.reason}.`);
   } else {
     outcome = await admission.run({ signal, onProgress, roomBytes });
-    if (signal.aborted && outcome.isError && admission.tool)
-      outcome = failure('Interrupted. It may or may not have taken effect.');
+    if (signal.aborted && outcome.isError && admission.tool) outcome = failure(INTERRUPTED);
   }
 
   const { isError, loaded, diff } = outcome;
   journal.record({
     type: 'result',
     callId: id,
-    tool: scrubber.text(call.tool),
+    tool: call.tool,
     content: limit(outcome, {
       roomBytes,
       scrubber,
+      canRead: journal.history.head?.tools.some(({ name }) => name === 'Read') ?? false,
       save: (suffix, data) => journal.log.saveOverflow(id.slice(-64) + suffix, data),
     }),
     isError,

@@ -13,6 +13,8 @@ const MOST_IMAGES = 10;
 export interface Limits {
   roomBytes: number;
   scrubber: Scrubber;
+  /** Whether the model has Read. If not, the preview is all that it can see. */
+  canRead: boolean;
   /** Saves data under a name that ends with `suffix`, and returns the path. */
   save(suffix: string, data: string | Buffer): string;
 }
@@ -34,15 +36,15 @@ export function limit({ parts }: Outcome, limits: Limits): (Text | Image)[] {
   return [text(spill(whole, limits)), ...content.filter((part) => part.type === 'image')];
 }
 
-/** Read cuts long lines, so a copy with those folded is what it is sent to. */
+/** Read cuts long lines and refuses NUL, so it is sent to a copy that has neither. */
 function spill(whole: string, limits: Limits): string {
-  const folded = whole.replace(new RegExp(`[^\\n]{${LONGEST_LINE / 2}}(?=[^\\n])`, 'gu'), '$&\n');
+  const folded = whole.replaceAll('\0', '␀').replace(new RegExp(`[^\\n]{${LONGEST_LINE / 2}}(?=[^\\n])`, 'gu'), '$&\n');
   const exact =
     folded === whole ? '' : ` Long lines are folded there. An exact copy: ${saved(limits, '-exact.txt', whole)}`;
   const size = `${count(whole.length, 'character')} in ${count(folded.split('\n').length, 'line')}`;
-  const side = Math.floor(Math.min(LONGEST_PREVIEW, limits.roomBytes / 4) / 2);
+  const side = Math.floor(Math.min(limits.canRead ? LONGEST_PREVIEW : whole.length, limits.roomBytes / 4) / 2);
   return [
-    `The result is too large to show (${size}). Use Read with offset and limit, or Grep. ${saved(limits, '.txt', folded)}${exact}`,
+    `The result is too large to show (${size}). ${limits.canRead ? 'Use Read with offset and limit, or Grep. ' : ''}${saved(limits, '.txt', folded)}${exact}`,
     `It begins:\n${head(whole, side)}`,
     `It ends:\n${whole.slice(-side).toWellFormed()}`,
   ].join('\n\n');

@@ -1,4 +1,5 @@
 // The first step of the pipeline: from the name in a call to the tool that it means.
+import type { ToolUseBlock } from '@anthropic-ai/sdk/resources/messages';
 import { prefixesOf, spellingsOf } from '../catalog/names.ts';
 import { miss } from '../catalog/search.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
@@ -24,6 +25,15 @@ export interface Reach {
 }
 
 export type Resolved = Call & ({ runnable: Runnable; tool?: Tool } | { problem: string; denied?: boolean });
+
+export function callOf({ name, input }: ToolUseBlock): Call {
+  return { name, input: isObject(input) ? input : {} };
+}
+
+/** What the model means to call, as far as that can be told without the catalog. */
+export function meaningOf(block: ToolUseBlock): Call {
+  return { ...callOf(block), ...unwrap(callOf(block)) };
+}
 
 /** The call behind a CallTool, or the call itself. Small models often send the arguments as a string of JSON. */
 export function unwrap(call: Call): Call | { problem: string } {
@@ -77,8 +87,10 @@ function whyMissing(name: string, origin: Origin | undefined, { pool, tellsCause
   const server = origin && pool.catalog.server(origin.server);
   const leftOut = server?.leftOut.find(({ tool }) => tool === origin?.tool);
   if (leftOut) return `${name} cannot be used: ${leftOut.reason}.`;
+  const { pending } = pool.catalog;
+  const waiting = pending.length > 0 ? ` Still connecting: ${someOf(pending, 10)}.` : '';
   if (!server || server.status === 'connected')
-    return miss(pool.catalog, `There is no tool "${cut(name, 128)}".`, name);
+    return miss(pool.catalog, `There is no tool "${cut(name, 128)}".${waiting}`, name);
   return `The server ${server.name} is not available${tellsCause ? `: ${server.error ?? `it is ${server.status}`}` : '.'}`;
 }
 

@@ -49,6 +49,11 @@ export class Catalog {
     while (!this.#derived.ranker) if (!this.#buildOn()) await pause();
   }
 
+  /** The names of the servers that are still connecting. */
+  get pending(): string[] {
+    return this.servers.filter(({ status }) => status === 'pending').map(({ name }) => name);
+  }
+
   server(name: string): ServerState | undefined {
     return this.servers.find((server) => server.name === name);
   }

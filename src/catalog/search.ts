@@ -61,7 +61,8 @@ function select(catalog: Catalog, selection: string): Found {
 /** The tools that a query names. Among other words, a name counts only if it cannot be just a word. */
 function namedIn(catalog: Catalog, query: string, ranked: readonly Match[]): Tool[] {
   const words = query.split(/[\s,]+/).map((word) => word.replace(/^[`'"(]+|[`'").:;?!]+$/g, ''));
-  const names = words.length === 1 ? words : [query, ...words.filter((word) => /[_./-]|[a-z][A-Z]/.test(word))];
+  const isList = words.length === 1 || (query.includes(',') && words.every((word) => catalog.named(word).length > 0));
+  const names = isList ? words : [query, ...words.filter((word) => /[_./-]|[a-z][A-Z]/.test(word))];
   const score = (tool: Tool): number => ranked.find((match) => match.tool === tool)?.score ?? 0;
   const allowed = (tool: Tool): boolean => !/(^|\s)\+\S/.test(query) || ranked.some((match) => match.tool === tool);
   const named = names.flatMap((name) =>

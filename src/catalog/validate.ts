@@ -1,8 +1,12 @@
 // Checks a call's arguments against the schema that the model was given.
+import { runInNewContext } from 'node:vm';
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
 import type { JsonObject } from '../core/json.ts';
 import { cut } from '../core/text.ts';
 import { SchemaRewriter } from './schema-rewriter.ts';
+
+/** A server's regular expression can take years on a short sentence. */
+const PATTERN_MS = 500;
 
 /** What is wrong with `input`, or `undefined` if nothing is. */
 export function findMistake(schema: JsonObject, input: JsonObject): string | undefined {
@@ -10,9 +14,11 @@ export function findMistake(schema: JsonObject, input: JsonObject): string | und
   const validator = new Validator(new SchemaRewriter(schema, 'format').root(schema), '2020-12', false);
   let errors: OutputUnit[];
   try {
-    errors = validator.validate(input).errors;
+    const validate = (): OutputUnit[] => validator.validate(input).errors;
+    const hasPatterns = JSON.stringify(schema).includes('"pattern');
+    errors = hasPatterns ? runInNewContext('validate()', { validate }, { timeout: PATTERN_MS }) : validate();
   } catch {
-    return undefined; // A schema that refers to itself for ever cannot judge, so the server will.
+    return undefined; // A schema that never comes to an end cannot judge, so the server will.
   }
   const mistakes = errors.filter((error) => isSpecific(error, errors)).map(describe);
   return errors.length === 0 ? undefined : [...new Set(mistakes)].slice(0, 8).join(' ') || errors[0]?.error;

@@ -5,7 +5,9 @@ import { SETTING_SOURCES } from '../config/flags.ts';
 import { BUILT_IN } from '../config/rules.ts';
 import { EFFORTS, PERMISSION_MODES } from '../core/config.ts';
 
-const RULE = new RegExp(String.raw`^(mcp__[^\s(]+|${BUILT_IN.join('|')}|WebFetch|WebSearch)(\(.*\))?(,.*)?$`, 's');
+/** A tool of ours, a server's, or one of Claude Code's: those are in CamelCase or take a pattern, but for a few. */
+const NAME = String.raw`mcp__[^\s(]+|${BUILT_IN.join('|')}|Task|Agent|Skill|LS|([A-Z][a-z]+){2,}|[A-Z]\w*(?=\()`;
+const RULE = new RegExp(String.raw`^(${NAME})(\(.*\))?(,.*)?$`, 's');
 const isRule = (word: string): boolean => RULE.test(word);
 const isVariable = (word: string): boolean => /^[A-Za-z_]\w*=/.test(word);
 const isHeader = (word: string): boolean => /^[\w-]+:(?!\/\/)/.test(word);

@@ -1,7 +1,10 @@
 // What every command is handed.
+
 import type { Flags } from '../config/flags.ts';
 import { loadConfig, type Setup } from '../config/load.ts';
 import { UsageError } from '../core/errors.ts';
+import { startUpWarnings } from '../sdk/warnings.ts';
+import { warn } from './output.ts';
 
 export interface Options extends Flags {
   print?: boolean;
@@ -22,8 +25,15 @@ export interface Invocation<Own = unknown> {
   signal: AbortSignal;
 }
 
-export function setUp(flags: Flags): Setup {
+export function setUpQuietly(flags: Flags): Setup {
   return loadConfig(flags, process.env, process.cwd());
+}
+
+/** Loads the configuration, and says on stderr what is amiss in it. */
+export function setUp(flags: Flags): Setup {
+  const setup = setUpQuietly(flags);
+  for (const warning of startUpWarnings(setup.config)) warn(warning);
+  return setup;
 }
 
 /** The session to resume, where there is no picker. */

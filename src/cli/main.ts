@@ -9,10 +9,13 @@ import { EXIT, type ExitCode, stopSignal } from './stopping.ts';
 async function main(signal: AbortSignal): Promise<ExitCode> {
   let code: ExitCode = EXIT.done;
   try {
-    const program = buildProgram(signal, (result) => {
+    const args = spreadLists(process.argv.slice(2));
+    const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+    const isPiped = (own.includes('-p') || own.includes('--print')) && own[0] !== 'mcp';
+    const program = buildProgram(isPiped, signal, (result) => {
       code = result;
     });
-    await program.parseAsync(spreadLists(process.argv.slice(2)), { from: 'user' });
+    await program.parseAsync(args, { from: 'user' });
     return code;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;

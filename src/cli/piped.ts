@@ -3,7 +3,6 @@ import { UsageError } from '../core/errors.ts';
 import { whyNoModel } from '../model/client.ts';
 import { Conversation } from '../sdk/conversation.ts';
 import type { SDKMessage } from '../sdk/message-types.ts';
-import { startUpWarnings } from '../sdk/warnings.ts';
 import { type Invocation, resumeOf, setUp } from './invocation.ts';
 import { print, printJson, warn } from './output.ts';
 import { readStdin } from './stdin.ts';
@@ -13,7 +12,6 @@ export async function runPiped(argument: string, { options, signal }: Invocation
   const { outputFormat = 'text', verbose = false, includePartialMessages = false } = options;
   if (options.permissionPromptTool) throw new UsageError('--permission-prompt-tool needs --input-format stream-json.');
   const setup = setUp(options);
-  for (const warning of startUpWarnings(setup.config)) warn(warning);
   const unusable = whyNoModel(setup.config.api);
   if (unusable) throw new UsageError(unusable);
 

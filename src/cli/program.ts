@@ -24,7 +24,8 @@ export type Act = <Own>(
   run: (words: string[], invocation: Invocation<Own>) => Promise<ExitCode>,
 ) => (this: Command) => Promise<void>;
 
-export function buildProgram(signal: AbortSignal, onDone: (code: ExitCode) => void): Command {
+/** With `promptOnly` there are no subcommands, so that a prompt may start with any word. */
+export function buildProgram(promptOnly: boolean, signal: AbortSignal, onDone: (code: ExitCode) => void): Command {
   const act: Act = (run) =>
     async function () {
       onDone(await run(this.args, { options: this.optsWithGlobals(), signal }));
@@ -33,7 +34,6 @@ export function buildProgram(signal: AbortSignal, onDone: (code: ExitCode) => vo
     .description('A terminal agent for people with more MCP tools than fit in a context window.')
     .version(VERSION, '-v, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')
-    .helpCommand('help [command]', 'print the help of a command')
     .argument('[prompt...]', 'the first prompt')
     .addHelpText('after', EXAMPLES)
     .configureOutput({ outputError: (text) => warn(text.replace(/^error: /, '').trim()) })
@@ -42,6 +42,9 @@ export function buildProgram(signal: AbortSignal, onDone: (code: ExitCode) => vo
   for (const [heading, options] of Object.entries(FLAG_GROUPS))
     for (const option of options) program.addOption(option.helpGroup(heading));
 
+  if (promptOnly) return program;
+
+  program.helpCommand('help [command]', 'print the help of a command');
   const command = (usage: string, description: string): Command =>
     program.command(usage).description(description).option('--json', 'print JSON');
   const offline = (usage: string, description: string): Command =>
@@ -82,7 +85,7 @@ export function buildProgram(signal: AbortSignal, onDone: (code: ExitCode) => vo
 async function converse(words: string[], invocation: Invocation, program: Command): Promise<ExitCode> {
   const { options } = invocation;
   const [first = ''] = words;
-  const slips = first.length < 12 && !options.print && !process.argv.includes('--') ? [...oneEditFrom(first)] : [];
+  const slips = first.length < 12 && words.length <= 2 && !process.argv.includes('--') ? [...oneEditFrom(first)] : [];
   const meant = program.commands.find((command) => slips.includes(command.name()));
   if (meant)
     throw new UsageError(

@@ -16,7 +16,7 @@ export async function readStdin(optional: boolean, signal: AbortSignal): Promise
   if (optional && !(await unlessAborted(within(spoke, SILENCE_MS), signal))) {
     if (!signal.aborted)
       warn(
-        `Nothing came on stdin in ${SILENCE_MS / 1000} s, so the prompt is the argument alone. Add </dev/null to skip this wait.`,
+        `Nothing came on stdin in ${SILENCE_MS / 1000} s, so the prompt is the argument alone. Add </dev/null to skip this wait, or give the whole prompt on stdin to wait for good.`,
       );
     stdin.destroy();
     return '';

@@ -14,9 +14,10 @@ export function readInstructions(flags: Flags, cwd: string): { text: string; war
   const warnings: string[] = [];
   for (const path of paths) {
     try {
-      // A cloned project must not be able to send a file from elsewhere to the model.
-      if (!realpathSync(path).startsWith(join(folders[0] ?? cwd, sep)))
-        throw new Error(`${path} links out of the project.`);
+      // A cloned project must not be able to send the model a file from elsewhere, or its .env.
+      const target = realpathSync(path);
+      if (!target.startsWith(join(folders[0] ?? cwd, sep)) || !/\.md$/i.test(target))
+        throw new Error(`${path} is a link, and not to a Markdown file of the project.`);
       const text = readTextFile(path)?.replaceAll('\r\n', '\n').trim();
       if (text && !pathsByText.has(text)) pathsByText.set(text, path);
     } catch (error) {

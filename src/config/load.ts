@@ -1,13 +1,15 @@
 // Flags, the environment and files become one validated Config.
+
 import { realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Config, Environment, Rule } from '../core/config.ts';
 import { UsageError } from '../core/errors.ts';
+import { resolvePath } from '../core/paths.ts';
 import type { Flags } from './flags.ts';
 import { readInstructions } from './instructions.ts';
 import { locate } from './locations.ts';
 import { readRanking } from './ranking.ts';
-import { parseRule, RULE_FORM, splitRules, whyIneffective } from './rules.ts';
+import { BUILT_IN, parseRule, RULE_FORM, splitRules, whyIneffective } from './rules.ts';
 import { isModelCredential, secretsAmong } from './secrets.ts';
 import { type ReadServer, readServer } from './server-entry.ts';
 import { findServers, type ServerSource } from './server-sources.ts';
@@ -23,6 +25,7 @@ export interface Setup {
 
 /** Throws a UsageError for anything that would make the whole run go wrong, and warns of the rest. */
 export function loadConfig(flags: Flags, env: Environment, workingFolder: string): Setup {
+  if (!isFolder(workingFolder)) throw new UsageError(`There is no working folder ${workingFolder}.`);
   const cwd = realpathSync(workingFolder);
   const locations = locate(env, cwd);
   const store = new Store(locations.settings, cwd);
@@ -31,7 +34,7 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
   const variables = new Variables(env, layers);
 
   const declined = layers.flatMap((layer) => layer.disabledProjectServers);
-  const sources = findServers(flags, locations, cwd, store.path)
+  const sources = findServers(flags, locations, cwd, { storePath: store.path, guard: (read) => trust.guard(read) })
     .filter((source) => !(source.scope === 'project' && declined.includes(source.name)) && trust.admits(source))
     .map((source) => (store.project.disabledServers.includes(source.name) ? { ...source, disabled: true } : source));
   const servers = readServers(sources, variables.all, flags);
@@ -43,25 +46,37 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
   const { userHome, settings, data } = locations;
   const added = [...foldersFromFlags(flags, cwd), ...layers.flatMap((layer) => layer.folders)];
 
+  const builtInTools = flags.tools?.includes('default') ? undefined : flags.tools?.flatMap(splitRules);
   const instructions = readInstructions(flags, cwd);
 
   const config: Config = {
     folders: {
       cwd,
-      added: added.map((folder) => resolve(cwd, folder.replace(/^~(?=$|[/\\])/, userHome))),
+      added: added.map((folder) => resolvePath(folder, { cwd, userHome })),
       userHome,
       settings,
       data,
+      configuration: [
+        locations.userSettings,
+        locations.userServers,
+        join(cwd, '.mcp.json'),
+        join(cwd, '.claude'),
+        ...layers.map(({ source }) => source),
+        ...sources.map(({ file }) => file.name),
+      ].map((path) => resolve(cwd, path)),
     },
     model:
-      strongest(managed, 'model') ?? flags.model ?? variables.text('ANTHROPIC_MODEL') ?? strongest(layers, 'model'),
+      strongest(managed, 'model') ??
+      (flags.model || undefined) ??
+      variables.text('ANTHROPIC_MODEL') ??
+      strongest(layers, 'model'),
     contextWindow: flags.contextWindow,
     effort: flags.effort,
     maxTurns: flags.maxTurns,
     systemPrompt: flags.systemPrompt,
     appendSystemPrompt: flags.appendSystemPrompt,
     projectInstructions: instructions.text,
-    builtInTools: flags.tools?.includes('default') ? undefined : flags.tools?.flatMap(splitRules),
+    builtInTools,
     api: variables.api(),
     search: { ...variables.search(), portable: flags.portable ?? store.user.portable },
     ranking: readRanking(flags, variables),
@@ -78,6 +93,10 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
     warnings: [
       ...variables.warnings,
       ...instructions.warnings,
+      ...trust.warnings,
+      ...(builtInTools ?? [])
+        .filter((name) => !BUILT_IN.includes(name))
+        .map((name) => `--tools: toolscout has no tool ${name}.`),
       ...servers.flatMap(({ warnings }) => warnings),
       ...rules
         .filter(whyIneffective)
@@ -119,7 +138,11 @@ function rulesFromFlags(flags: Flags, cwd: string): Rule[] {
 }
 
 function foldersFromFlags({ addDir = [] }: Flags, cwd: string): string[] {
-  const missing = addDir.find((folder) => !statSync(resolve(cwd, folder), { throwIfNoEntry: false })?.isDirectory());
+  const missing = addDir.find((folder) => !isFolder(resolve(cwd, folder)));
   if (missing !== undefined) throw new UsageError(`--add-dir: there is no folder ${resolve(cwd, missing)}.`);
   return addDir;
+}
+
+function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 }

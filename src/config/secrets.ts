@@ -1,12 +1,17 @@
 // Tells secrets from other configured values. Removing a region or a folder from every result would break tools,
 // so only likely secrets are removed everywhere; a server's error reports lose its other values too.
+import { existsSync } from 'node:fs';
 import type { Endpoint } from '../core/server.ts';
 
 export type NamedValue = readonly [name: string, value: string];
 
+/** Each is tested against a name's words, joined with _ in lower case. */
 const SECRET_NAME =
-  /key|token|secret|passw|passphrase|auth|credential|cookie|bearer|signature|(^|[_-])(pat|pass|pwd)$/i;
-const PATH_OR_ADDRESS = /^([/~.]|[A-Za-z]:\\|[a-z][\w+.-]*:\/\/)/;
+  /(token|secret|password|passwd|passphrase|credential|cookie|bearer|signature)s?(_|$)|keys?\d*(_|$)|(^|_)(auth|authorization|pat|pass|pwd)(_|$)/;
+const HARMLESS_NAME =
+  /_(id|file|path|dir|user(name)?|type|mode|method|region|host)$|(^|_)(project|space|team|issue|primary|partition|sort)_keys?$/;
+const PATH = /^([/~]|\.\.?[/\\]|[A-Za-z]:\\)/;
+const ADDRESS = /^[a-z][\w+.-]*:\/\//;
 /** A password such as "postgres" is also a word that tools need. */
 const PLAIN_WORD = /^([a-z]{1,10}|\d{1,7})$/;
 const SHORTEST = 6;
@@ -23,20 +28,26 @@ export function valuesOf(endpoint: Endpoint): NamedValue[] {
   if (endpoint.type === 'invalid' || endpoint.type === 'sdk') return [];
   if (endpoint.type !== 'stdio')
     return [...Object.entries(endpoint.headers), ['', endpoint.url], ['secret', endpoint.oauth?.clientSecret ?? '']];
-  const args = endpoint.args.map((arg, index): NamedValue => {
+  return [...Object.entries(endpoint.env), ...namedArguments(endpoint.args)];
+}
+
+/** The arguments that may hold a secret. Most are package names and folders, which an error report needs. */
+export function namedArguments(args: readonly string[]): NamedValue[] {
+  const named = args.map((arg, index): NamedValue => {
     const [, name, value] = /^(-{0,2}[\w-]+)(?:=|: )(.+)$/s.exec(arg) ?? [];
-    const flag = endpoint.args[index - 1] ?? '';
+    const flag = args[index - 1] ?? '';
     return name && value ? [name, value] : [flag.startsWith('-') && !arg.startsWith('-') ? flag : '', arg];
   });
-  // Most arguments are package names and folders, which an error report needs.
-  const telling = args.filter(([name, value]) => SECRET_NAME.test(name) || isRandom(value) || URL.canParse(value));
-  return [...Object.entries(endpoint.env), ...telling];
+  return named.filter(([name, value]) => isSecretName(name) || isRandom(value) || URL.canParse(value));
 }
 
 export function secretsAmong(values: readonly NamedValue[]): string[] {
   return values
     .flatMap(piecesOf)
-    .filter(([name, value]) => !PATH_OR_ADDRESS.test(value) && (SECRET_NAME.test(name) || isRandom(value)))
+    .filter(
+      ([name, value]) =>
+        !isPlace(name, value) && (isSecretName(name) || (isRandom(value) && !HARMLESS_NAME.test(wordsOf(name)))),
+    )
     .map(([, value]) => value)
     .filter((value) => value.length >= SHORTEST && !PLAIN_WORD.test(value) && !value.includes('${'));
 }
@@ -44,14 +55,21 @@ export function secretsAmong(values: readonly NamedValue[]): string[] {
 export function privateValuesOf(values: readonly NamedValue[]): string[] {
   return values
     .flatMap(piecesOf)
-    .filter(([name, value]) => name !== '' && !PATH_OR_ADDRESS.test(value) && !value.includes('${'))
-    .filter(([name, value]) => value.length >= (SECRET_NAME.test(name) ? 4 : SHORTEST))
+    .filter(([name, value]) => name !== '' && !isPlace(name, value) && !value.includes('${'))
+    .filter(([name, value]) => value.length >= (isSecretName(name) ? 4 : SHORTEST))
     .map(([, value]) => value);
 }
 
-/** A value, and the parts of it that may be quoted alone: the token after "Bearer", the password in an address. */
+/** The parts of a value that may be quoted alone: a token after "Bearer", a password in an address, JSON or `a=b;`. */
 function piecesOf([name, written]: NamedValue): NamedValue[] {
   const value = written.trim();
+  const pairs = value.startsWith('{')
+    ? /"([^"]+)"\s*:\s*"([^"]*)"/g
+    : /^[\w ]+=.*;/.test(value)
+      ? /([\w ]+)=([^;]*)/g
+      : undefined;
+  const inner = pairs ? [...value.matchAll(pairs)].flatMap(([, key = '', part = '']) => piecesOf([key, part])) : [];
+  if (inner.length > 0) return isSecretName(name) ? [[name, value], ...inner] : inner;
   const token = /\b(?:Bearer|Basic|Token) +([^\s"]+)/i.exec(value)?.[1];
   if (token) return [['token', token]];
   if (!value.includes('://') || !URL.canParse(value)) return [[name, value]];
@@ -59,6 +77,22 @@ function piecesOf([name, written]: NamedValue): NamedValue[] {
   const decoded = new URLSearchParams(`p=${password.replaceAll('+', '%2B')}`).get('p') ?? '';
   const unnamed = [username, ...pathname.split('/')].map((part): NamedValue => ['', part]);
   return [['password', password], ['password', decoded], ...unnamed, ...searchParams];
+}
+
+function wordsOf(name: string): string {
+  return name.replace(/(?<=[a-z])(?=[A-Z])|[^A-Za-z\d]+/g, '_').toLowerCase();
+}
+
+function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(wordsOf(name)) && !HARMLESS_NAME.test(wordsOf(name));
+}
+
+/** A key in base64 may start with a slash, so under a secret's name a path must also look like a file's. */
+function isPlace(name: string, value: string): boolean {
+  return (
+    ADDRESS.test(value) ||
+    (PATH.test(value) && (!isSecretName(name) || /\.\w{2,5}$|^~\//.test(value) || existsSync(value)))
+  );
 }
 
 function isRandom(value: string): boolean {

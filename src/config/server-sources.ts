@@ -18,8 +18,19 @@ export interface ServerSource {
 const FORM = 'must be an object of servers: {"mcpServers": {"name": {"command": "…"}}}';
 const entries = z.record(z.string(), z.unknown(), { error: FORM }).optional();
 
+export interface Reading {
+  storePath: string;
+  /** Reads the project's own file, and decides what a mistake in it means. */
+  guard(read: () => ServerSource[]): ServerSource[];
+}
+
 /** Weakest first: of two entries with one name, the later replaces the earlier whole. */
-export function findServers(flags: Flags, locations: Locations, cwd: string, storePath: string): ServerSource[] {
+export function findServers(
+  flags: Flags,
+  locations: Locations,
+  cwd: string,
+  { storePath, guard }: Reading,
+): ServerSource[] {
   const managed = JsonFile.find(join(locations.managed, 'managed-mcp.json'));
   if (managed) return sourcesIn(managed, 'managed');
 
@@ -31,14 +42,17 @@ export function findServers(flags: Flags, locations: Locations, cwd: string, sto
   const user = wanted('user') || wanted('local') ? JsonFile.find(locations.userServers) : undefined;
   const own = JsonFile.find(storePath);
   const projectPath = join(cwd, '.mcp.json');
-  const project = wanted('project') && !named.some((file) => file.name === projectPath) && JsonFile.find(projectPath);
+  const project = guard(() => {
+    const file = wanted('project') && !named.some(({ name }) => name === projectPath) && JsonFile.find(projectPath);
+    return file ? sourcesIn(requireServers(file), 'project') : [];
+  });
   const here = ['projects', cwd.replaceAll('\\', '/')];
   const listed = (key: string): string[] => user?.read(texts.optional(), [...here, key]) ?? [];
   const [disabled, declined] = [listed('disabledMcpServers'), listed('disabledMcpjsonServers')];
   const found = [
     ...(user && wanted('user') ? sourcesIn(user, 'user') : []),
     ...(own && wanted('user') ? sourcesIn(own, 'user') : []),
-    ...(project ? sourcesIn(requireServers(project), 'project').filter(({ name }) => !declined.includes(name)) : []),
+    ...project.filter(({ name }) => !declined.includes(name)),
     ...(user && wanted('local') ? sourcesIn(user, 'local', here) : []),
     ...(own && wanted('local') ? sourcesIn(own, 'local', ['projects', cwd]) : []),
   ];

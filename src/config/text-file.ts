@@ -15,7 +15,11 @@ export function decode(bytes: Uint8Array, name: string): string {
 /** The text of the file, or `undefined` if there is none. */
 export function readTextFile(path: string): string | undefined {
   try {
-    if (statSync(path).size > LIMITS.fileBytes)
+    const stats = statSync(path);
+    // Only the user may name a pipe, as in <(…). One that is merely found would be waited on for ever.
+    if (!stats.isFile() && !stats.isDirectory() && !/^\/(dev|proc)\//.test(path))
+      throw new UsageError(`${path} is not a regular file.`);
+    if (stats.size > LIMITS.fileBytes)
       throw new UsageError(`${path} is larger than the limit of ${megabytes(LIMITS.fileBytes)}.`);
     return decode(readFileSync(path), path);
   } catch (error) {

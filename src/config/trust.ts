@@ -1,13 +1,18 @@
 // A project's own files count only once the user trusts them, entry by entry.
+
 import type { Untrusted } from '../core/config.ts';
+import { UsageError } from '../core/errors.ts';
 import { digest, isObject } from '../core/json.ts';
+import { Scrubber } from '../core/scrubber.ts';
 import type { Flags } from './flags.ts';
+import { type NamedValue, namedArguments, secretsAmong } from './secrets.ts';
 import type { ServerSource } from './server-sources.ts';
 import type { Settings } from './settings.ts';
 
 export class Trust {
   /** What was held back, to ask or warn about. */
   readonly untrusted: Untrusted[] = [];
+  readonly warnings: string[] = [];
   readonly #wholeProject: boolean;
   readonly #remembered: readonly string[];
 
@@ -22,7 +27,7 @@ export class Trust {
     const { source, env, model, mode, folders } = settings;
     const grants = settings.rules.filter((rule) => rule.behavior !== 'deny');
     const effects = [
-      ...Object.entries(env).map(([name, value]) => `sets ${name}=${value}`),
+      ...Object.entries(env).map(([name, value]) => masked(`sets ${name}=${value}`, [[name, value]])),
       ...grants.map((rule) => `${rule.behavior === 'allow' ? 'allows' : 'asks before'} ${rule.text}`),
       ...folders.map((folder) => `opens the folder ${folder}`),
       ...(mode ? [`sets the permission mode ${mode}`] : []),
@@ -32,6 +37,17 @@ export class Trust {
     if (effects.length === 0 || this.#accepts(source, digest(identity), effects)) return settings;
     const rules = settings.rules.filter((rule) => rule.behavior === 'deny');
     return { ...settings, env: {}, model: undefined, mode: undefined, folders: [], rules };
+  }
+
+  /** A mistake in a file that nobody has vouched for must not stop the run. */
+  guard(read: () => ServerSource[]): ServerSource[] {
+    try {
+      return read();
+    } catch (error) {
+      if (this.#wholeProject || !(error instanceof UsageError)) throw error;
+      this.warnings.push(`${error.message} Its servers are left out.`);
+      return [];
+    }
   }
 
   admits({ scope, name, file, place }: ServerSource): boolean {
@@ -59,5 +75,15 @@ function describeEntry(entry: unknown): string {
   if (!isObject(entry)) return JSON.stringify(entry);
   const { command, args, url, type: _type, ...rest } = entry;
   const words = [command, args, url].flat().filter((word) => word !== undefined);
-  return [...words, ...(Object.keys(rest).length > 0 ? [JSON.stringify(rest)] : [])].join(' ');
+  const values = [rest.env, rest.headers, rest.oauth].filter(isObject).flatMap(Object.entries<unknown>);
+  const named = [
+    ...values.map(([key, value]): NamedValue => [key, String(value)]),
+    ...namedArguments(words.map(String)),
+  ];
+  return masked([...words, ...(Object.keys(rest).length > 0 ? [JSON.stringify(rest)] : [])].join(' '), named);
+}
+
+/** Only what could not be a command or a path is hidden: the user must see all that might run. */
+function masked(text: string, values: readonly NamedValue[]): string {
+  return new Scrubber(secretsAmong(values).filter((secret) => /^[\w+=-][\w+/=.-]*$/.test(secret))).text(text);
 }

@@ -1,6 +1,6 @@
 // What a log says about the present: the newest head, what is loaded, and what the model can still see.
 import type { ToolUseBlock } from '@anthropic-ai/sdk/resources/messages';
-import type { Entry, Head, Prompt } from '../core/entry.ts';
+import type { Entry, Head, Prompt, Reply } from '../core/entry.ts';
 import type { Definition } from '../core/tool.ts';
 
 export interface History {
@@ -28,6 +28,16 @@ export function historyOf(entries: readonly Entry[]): History {
 
 export function callsOf(entry: Entry | undefined): ToolUseBlock[] {
   return entry?.type === 'assistant' ? entry.content.filter((block) => block.type === 'tool_use') : [];
+}
+
+export function wordsOf({ content }: Reply): string {
+  return content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+}
+
+/** What searches have loaded since the last reply, and the model has therefore not seen. */
+export function justFound({ live }: History): Definition[] {
+  const since = live.slice(live.findLastIndex(({ type }) => type === 'assistant') + 1);
+  return since.flatMap((entry) => (entry.type === 'result' ? (entry.loaded ?? []) : []));
 }
 
 /** The calls of the last reply that have no result. */

@@ -40,15 +40,15 @@ export function plan(situation: Situation, change?: Change): Plan {
   const history = historyOf(entries);
   const allowance = allowanceOf(profile);
   // A head that no request has followed was only a guess, made while servers were connecting.
-  const settled =
-    history.head?.model === profile.id && entries.some(({ type }) => type === 'user') ? history.head : undefined;
+  const settled = entries.some(({ type }) => type === 'user') ? history.head : undefined;
+  const previous = settled && { ...settled, overflowed: settled.overflowed && settled.model === profile.id };
   const decision = decide({
     search: { ...config.search, portable },
     api: config.api,
     profile,
     deniedIn: policy.hiding('ToolSearch')?.source,
     toolTokens: catalog.tokens,
-    previous: change?.overflowed ? { delivery: null, overflowed: true } : settled,
+    previous: change?.overflowed ? { delivery: null, overflowed: true } : previous,
   });
   const { delivery, overflowed } = decision;
   const upFront = delivery ? chooseUpFront(catalog, pins, allowance) : { tools: catalog.tools, warnings: [] };

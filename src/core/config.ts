@@ -95,6 +95,8 @@ export interface Folders {
   /** Where toolscout keeps its settings, and its sessions. */
   settings: string;
   data: string;
+  /** The files and folders that configuration is read from. */
+  configuration: string[];
 }
 
 /** Something in the project's own files that does not count until the user trusts it. */

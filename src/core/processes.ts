@@ -1,6 +1,8 @@
 // Child processes that never outlive toolscout. Each leads a group of its own, so that ending it also ends
 // whatever it started through wrappers such as sh and npx.
+
 import { type ChildProcessWithoutNullStreams, spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import spawn from 'cross-spawn';
 import { onExit } from 'signal-exit';
 import { waitAtMost } from './waiting.ts';
@@ -61,6 +63,7 @@ export class Child {
   signal(signal: 'SIGTERM' | 'SIGKILL'): void {
     const { pid } = this.process;
     if (pid === undefined) return;
+    if (signal === 'SIGKILL') killSession(pid);
     try {
       if (!WINDOWS) process.kill(-pid, signal);
       else if (this.#running) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
@@ -95,5 +98,17 @@ export class Processes {
 
   async stopAll(): Promise<void> {
     await Promise.all([...this.#children].map((child) => child.stop()));
+  }
+}
+
+/** Programs such as timeout start a group of their own, but stay in the session. Only Linux's /proc shows that. */
+function killSession(leader: number): void {
+  for (const pid of process.platform === 'linux' ? readdirSync('/proc').map(Number) : []) {
+    try {
+      const stat = pid > leader ? readFileSync(`/proc/${pid}/stat`, 'utf8') : '';
+      if (stat.slice(stat.lastIndexOf(')')).split(' ')[4] === String(leader)) process.kill(pid, 'SIGKILL');
+    } catch {
+      // It has just ended.
+    }
   }
 }

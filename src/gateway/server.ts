@@ -74,11 +74,10 @@ export function gatewayServer(backend: Backend): Server {
   return server;
 }
 
-function summaryOf({ servers }: Catalog): string {
+function summaryOf({ servers, pending }: Catalog): string {
   const wishes = servers
     .filter(({ tools }) => tools.length > 0)
     .map((server) => ({ server, tools: 'topics' as const, instructions: '' }));
-  const pending = servers.filter(({ status }) => status === 'pending').map(({ name }) => name);
   return [
     'ToolSearch finds the tools of these MCP servers, and CallTool runs them. Search before you say that something cannot be done.',
     ...describeTools(fitIntroductions(wishes, SUMMARY_TOKENS)),

@@ -94,7 +94,8 @@ export class Listing {
     const allowed = offer.tools.filter((tool) => !this.#host.isDenied(tool));
     // The same array keeps the search index.
     const tools = isDeepStrictEqual(allowed, before) ? before : allowed;
+    const instructions = allowed.length === 0 && offer.tools.length > 0 ? '' : offer.instructions;
     this.resourceTools = resourceTools;
-    this.#server.publish({ ...offer, tools, cached, status: 'connected', error: undefined });
+    this.#server.publish({ ...offer, tools, instructions, cached, status: 'connected', error: undefined });
   }
 }

@@ -64,7 +64,9 @@ export function brokeOff(error: unknown): boolean {
 export function describeTrouble(error: unknown, stderr: string, scrubber: Scrubber): string {
   const clean = (text: string): string => scrubber.text(printable(scrubber.text(text)));
   const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : '';
-  const reason = cut(oneLine(clean(status + messageOf(error).replace('Error POSTing to endpoint: ', ''))), 2000);
+  const data = error instanceof ProtocolError && error.data !== undefined ? `: ${JSON.stringify(error.data)}` : '';
+  const code = error instanceof ProtocolError ? ` (error ${error.code}${data})` : '';
+  const reason = cut(oneLine(clean(status + messageOf(error).replace('Error POSTing to endpoint: ', '') + code)), 4000);
   const lines = clean(stderr.replaceAll('\r', '\n'))
     .split('\n')
     .filter((line) => !STACK_FRAME.test(line));

@@ -61,6 +61,8 @@ export function classify(error: unknown, api: ApiConfig, model: string, scrubber
     /\btools[.[](\d+)\]?\.(?:custom\.)?(?:input_schema|name|description)|\btools\.(\d+)(?:\.custom)?: /.exec(said);
   if (index && !/defer_loading|cache_control/.test(said))
     return { kind: 'bad-tool', status, message, index: Number(index[1] ?? index[2]) };
+  if (/defer_loading|tool_reference|anthropic-beta|advanced-tool-use/.test(said))
+    return { kind: 'bad-request', status, message };
   if (status === 413 || TOO_LONG.test(said)) return { kind: 'too-long', status, message };
   if (/bound to a different conversation|signature.*thinking|thinking.*(signature|cannot be modified)/i.test(said))
     return { kind: 'signature', status, message };

@@ -40,7 +40,7 @@ export function isInside(folder: string, path: string): boolean {
 export function coversPath({ specifier = '', root }: Rule, path: string, { cwd, userHome }: Folders): boolean {
   const [, anchor = '', rest = ''] = /^(\/\/|~\/|\/|\.\/)?(.*?)\/?$/s.exec(specifier) ?? [];
   const start = { '//': resolve(sep), '~/': userHome, '/': root }[anchor] ?? cwd;
-  const { base, glob } = picomatch.scan(anchor === '' && !rest.includes('/') ? `**/${rest}` : rest);
+  const { base, glob } = splitGlob(anchor === '' && !rest.includes('/') ? `**/${rest}` : rest);
   const folder = resolve(start, base);
   return [folder, realPath(folder)].some((from) => {
     if (!isInside(from, path)) return false;
@@ -48,4 +48,18 @@ export function coversPath({ specifier = '', root }: Rule, path: string, { cwd, 
     if (way === '') return glob === '' || glob === '**';
     return glob === '' || picomatch.isMatch(way, [glob, `${glob}/**`], { dot: true });
   });
+}
+
+/** A pattern's fixed folders, and the rest. Parentheses are part of a name, as in app/(admin). */
+export function splitGlob(pattern: string): { base: string; glob: string } {
+  const parts = pattern.split('/');
+  const first = parts.findIndex((part) => /[*?[{]/.test(part));
+  if (first < 0) return { base: pattern, glob: '' };
+  return {
+    base: parts
+      .slice(0, first)
+      .map((part) => `${part}/`)
+      .join(''),
+    glob: parts.slice(first).join('/').replace(/[()]/g, '\\$&'),
+  };
 }

@@ -9,6 +9,9 @@ import { coversCommand, plainCommands, possibleCommands } from './shell.ts';
 /** Whoever can write these can make programs run later, or change these very rules. */
 const PROTECTED = /^\.(git|claude|claude\.json|mcp\.json)$/i;
 
+/** Rules for `Read` and `Edit` cover every tool that reads, and every tool that writes. */
+const FAMILIES: Record<string, string> = { Glob: 'Read', Grep: 'Read', Write: 'Edit' };
+
 export interface Verdict {
   behavior: Rule['behavior'];
   /** Completes "because …". */
@@ -44,7 +47,7 @@ export class Policy {
     return this.rules.find(
       (rule) =>
         rule.behavior === 'deny' &&
-        (typeof tool === 'string' ? !rule.specifier && matchesGlob(rule.tool, tool) : coversServerTool(rule, tool)),
+        (typeof tool === 'string' ? !rule.specifier && namesBuiltIn(rule, tool) : coversServerTool(rule, tool)),
     );
   }
 
@@ -106,8 +109,8 @@ export class Policy {
 
   /** To restrict, the way to the place is enough, or any command of the line. */
   #restricts(rule: Rule, name: string, access: Access): boolean {
-    const hidesFile = rule.behavior === 'deny' && rule.tool === 'Read' && access.kind === 'write' && rule.specifier;
-    if (!names(rule, name, access) && !hidesFile) return false;
+    const guardsFile = rule.specifier && (rule.tool === 'Write' || (rule.tool === 'Read' && rule.behavior === 'deny'));
+    if (!names(rule, name, access) && !(guardsFile && access.kind === 'write')) return false;
     const { specifier } = rule;
     if (!specifier || access.kind === 'server') return true;
     if (access.kind === 'shell')
@@ -118,20 +121,21 @@ export class Policy {
   }
 
   #isProtected(path: string): boolean {
-    const { cwd, settings, data } = this.#folders;
+    const { cwd, settings, data, configuration } = this.#folders;
     // The working folder may itself lie in such a place, as a worktree under .claude does.
     const parts = [path, realPath(path)].flatMap((form) =>
       (isInside(cwd, form) ? form.slice(cwd.length) : form).split(sep),
     );
-    return parts.some((part) => PROTECTED.test(part)) || isWithin(path, [settings, data]);
+    return parts.some((part) => PROTECTED.test(part)) || isWithin(path, [settings, data, ...configuration]);
   }
 }
 
-/** Rules for `Read` and `Edit` cover every tool that reads, and every tool that writes. */
 function names(rule: Rule, name: string, access: Access): boolean {
-  if (access.kind === 'server') return coversServerTool(rule, access.tool);
-  const family = access.kind === 'read' ? 'Read' : access.kind === 'write' ? 'Edit' : name;
-  return matchesGlob(rule.tool, name) || rule.tool === family;
+  return access.kind === 'server' ? coversServerTool(rule, access.tool) : namesBuiltIn(rule, name);
+}
+
+function namesBuiltIn(rule: Rule, name: string): boolean {
+  return matchesGlob(rule.tool, name) || FAMILIES[name] === rule.tool;
 }
 
 function isWithin(path: string, folders: readonly string[]): boolean {

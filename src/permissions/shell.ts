@@ -7,8 +7,10 @@ const PIECE = String.raw`[^\s\\'"\x60$;&|<>(){}#!\p{Cc}]|\\[^\n]|'[^']*'|"(?:[^"
 const TOKEN = new RegExp(String.raw`[ \t]*(?:(?<end>&&|\|\||[;|\n])|(?<word>(?:${PIECE})+))`, 'uy');
 const KEYWORD = /^(if|then|else|elif|fi|for|while|until|do|done|case|esac|select|function|coproc|\[\[)$/;
 /** Words that may stand before a command, and so hide it from a rule. */
-const PREAMBLE =
-  /^(\w+=.*|-.*|\d+\w?|!|if|then|else|elif|while|until|do|time|env|command|builtin|exec|eval|sudo|doas|nohup|nice|timeout|stdbuf|xargs|(ba|z|da)?sh)$/;
+const WRAPPER =
+  /^(\w+=.*|\d*[<>].*|!|if|then|else|elif|while|until|do|time|env|command|builtin|exec|eval|sudo|doas|nohup|nice|setsid|timeout|stdbuf|watch|xargs|find|(ba|z|da)?sh)$/;
+const SEPARATOR = /[;&|\n(){}`]/;
+const MOST_STARTS = 100;
 const LONGEST_UNDERSTOOD = 100_000;
 
 /** Each simple command as written, or `undefined` if the line is more than a list of them. */
@@ -29,17 +31,23 @@ export function plainCommands(line: string): string[] | undefined {
 
 /** Everything in the line that might run as a command, for rules that restrict. It errs toward too many. */
 export function possibleCommands(line: string): string[] {
-  const commands = plainCommands(line) ?? line.replaceAll('\\\n', '').split(/[;&|\n(){}`]/);
-  return [line.trim(), ...commands].flatMap((command) => {
-    const words = command
-      .replace(/['"\\]/g, '')
-      .trim()
-      .split(/\s+/);
-    const firstPlain = words.findIndex((word) => !PREAMBLE.test(word));
-    // After a wrapper, whose own arguments we cannot tell, any of the next words may begin the command.
-    const starts = words.slice(0, firstPlain === 0 ? 1 : Math.max(firstPlain, 0) + 4).keys();
-    const tails = [...starts].slice(0, 32).map((at) => words.slice(at).join(' '));
-    return [command.trim(), ...tails, ...tails.map((tail) => tail.replace(/^\S*\//, ''))];
+  const commands = plainCommands(line) ?? line.replaceAll('\\\n', '').split(SEPARATOR);
+  return [
+    line.trim(),
+    ...commands.flatMap((command) => [command.trim(), ...behindWrappers(command.replace(/['"\\]/g, ''))]),
+  ];
+}
+
+/** A wrapper's own arguments cannot be told from its command, so after one, every word may begin a command. */
+function behindWrappers(unquoted: string): string[] {
+  const withoutFolder = (text: string): string => text.trim().replace(/^\S*\//, '');
+  const [first = ''] = unquoted.trim().split(/\s+/, 1);
+  if (!WRAPPER.test(first) && !WRAPPER.test(withoutFolder(first)))
+    return [unquoted.trim().replace(/\s+/g, ' '), withoutFolder(unquoted).replace(/\s+/g, ' ')];
+  return unquoted.split(SEPARATOR).flatMap((piece) => {
+    const words = piece.trim().split(/\s+/);
+    const tails = words.slice(0, MOST_STARTS).map((_, at) => words.slice(at).join(' '));
+    return [...tails, ...tails.map(withoutFolder)];
   });
 }
 

@@ -18,6 +18,8 @@ export class AbortError extends Error {
 /** Throws at once for an option that is wrong or not supported. Nothing starts until the query is first used. */
 export function query({ prompt, options = {} }: QueryParameters): Query {
   const flags = flagsOf(options);
+  if (typeof prompt !== 'string' && !prompt?.[Symbol.asyncIterator])
+    throw new TypeError('prompt must be a string, or an async iterable of user messages.');
   const outbox = new Readable({ objectMode: true, read() {} }).on('error', () => {}); // The loop over it throws.
   const aborting = options.abortController?.signal;
   let conversation: Conversation | undefined;

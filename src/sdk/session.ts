@@ -109,7 +109,7 @@ export class Session {
   /** Says why not, if it did not compact. */
   async compact(focus: string, signal: AbortSignal): Promise<string | undefined> {
     if (!canCompact(this.#agent.journal.history, undefined)) return 'There is nothing to compact yet.';
-    closeOpenCalls(this.#agent, 'Interrupted. It may or may not have taken effect.');
+    closeOpenCalls(this.#agent);
     return (await compact(this.#agent, { focus }, signal))?.message;
   }
 

@@ -28,32 +28,21 @@ export interface Status {
 }
 
 export function statusOf(situation: Situation, mode: PermissionMode): Status {
-  const { catalog, profile, pins, config } = situation;
+  const { catalog, profile, pins } = situation;
   const { decision, head, notices, problem } = plan(situation);
   const entries = [...situation.entries, ...(head ? [head] : []), ...notices];
   const { loaded } = historyOf(entries);
   const budget = budgetOf(entries);
   const deferred = catalog.tools.filter(({ definition }) => !loaded.has(definition.name));
   const saved = Math.max(0, sum(deferred, ({ tokens }) => tokens) - budget.introductions);
+  const advice = problem ?? suggest(decision, situation);
+  return { decision, profile, mode, budget, catalog, pins, loaded, deferred, saved, advice };
+}
 
-  const isKnown = catalog.servers.every(({ status }) => status !== 'pending');
-  const hasFew = isKnown && catalog.tools.length < FEW_TOOLS && config.search.setting.kind !== 'auto';
-  const suggestion = decision.delivery
-    ? hasFew && 'With so few tools, ENABLE_TOOL_SEARCH=auto would send them up front and save the search round trip.'
-    : !decision.forbidden &&
-      config.search.setting.kind !== 'auto' &&
-      !hasFew &&
-      '--portable turns search on with any endpoint and model.';
-  return {
-    decision,
-    profile,
-    mode,
-    budget,
-    catalog,
-    pins,
-    loaded,
-    deferred,
-    saved,
-    advice: problem ?? (suggestion || undefined),
-  };
+function suggest({ delivery, forbidden }: Decision, { catalog, config }: Situation): string | undefined {
+  if (forbidden || config.search.setting.kind === 'auto' || catalog.pending.length > 0) return undefined;
+  const hasFew = catalog.tools.length < FEW_TOOLS;
+  if (delivery && hasFew)
+    return 'With so few tools, ENABLE_TOOL_SEARCH=auto would send them up front and save the search round trip.';
+  return delivery || hasFew ? undefined : '--portable turns search on with any endpoint and model.';
 }

@@ -1,8 +1,9 @@
 // Semantic search as the rest of toolscout sees it: starts the embedding process, and asks it.
+
 import { type ChildProcess, fork } from 'node:child_process';
-import { resolve } from 'node:path';
 import type { Config } from '../core/config.ts';
 import { messageOf } from '../core/errors.ts';
+import { resolvePath } from '../core/paths.ts';
 import type { ModelSource } from '../core/ranking-config.ts';
 import { oneLine } from '../core/text.ts';
 import type { Tool } from '../core/tool.ts';
@@ -59,12 +60,7 @@ export class Meanings {
       this.#child.on('exit', (code, signal) => settle(signal ?? `exit code ${code}`));
     }).then((cause) => this.#end(oneLine(`The embedding process ended (${cause}). ${stderr}`)));
 
-    const located = (folder: string): string =>
-      resolve(
-        folders.cwd,
-        folder.replace(/^~(?=$|[/\\])/, () => folders.userHome),
-      );
-    const model = 'folder' in source ? { folder: located(source.folder) } : source;
+    const model = 'folder' in source ? { folder: resolvePath(source.folder, folders) } : source;
     this.#send({ kind: 'start', model, data: folders.data, proxies: api.proxies });
   }
 

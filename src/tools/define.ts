@@ -18,11 +18,13 @@ export interface BuiltIn<Input> {
 export function defineTool<Input>({ name, description, input, access, rehearse, run }: BuiltIn<Input>): Runnable {
   return {
     definition: definitionOf(name, description, input),
-    access: (given) => access?.(input.parse(given)) ?? { kind: 'free' },
+    // Input that only zod objects to, such as a number past 2^53, touches nothing: `run` refuses it.
+    access: (given) => (input.safeParse(given).success && access?.(input.parse(given))) || { kind: 'free' },
     rehearse: rehearse && ((given) => attempt(() => rehearse(input.parse(given)))),
     async run(given, context) {
       try {
-        return await run(input.parse(given), context);
+        const { data, error } = input.safeParse(given);
+        return error ? failure(z.prettifyError(error)) : await run(data, context);
       } catch (error) {
         return failure(messageOf(error));
       }

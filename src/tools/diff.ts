@@ -8,6 +8,6 @@ export function diffOf(before: string, after: string): string {
   const [old, now] = [before.replaceAll('\r\n', '\n'), after.replaceAll('\r\n', '\n')];
   const patch = structuredPatch('', '', old, now, '', '', { context: 3, maxEditLength: MOST_EDITS });
   const marked = (text: string, mark: string): string[] => (text ? text.split('\n').map((line) => mark + line) : []);
-  const hunks = patch?.hunks ?? [{ oldStart: 1, newStart: 1, lines: [...marked(old, '-'), ...marked(now, '+')] }];
-  return hunks.flatMap(({ oldStart, newStart, lines }) => [`@@ -${oldStart} +${newStart} @@`, ...lines]).join('\n');
+  const hunks = patch?.hunks ?? [{ newStart: 1, lines: [...marked(old, '-'), ...marked(now, '+')] }];
+  return hunks.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines]).join('\n');
 }

@@ -7,7 +7,7 @@ import { runCommand } from '../core/command.ts';
 import type { Processes } from '../core/processes.ts';
 import { cut } from '../core/text.ts';
 import { type Outcome, type Runnable, success } from '../core/tool.ts';
-import { isInside } from '../permissions/paths.ts';
+import { isInside, splitGlob } from '../permissions/paths.ts';
 import type { Policy } from '../permissions/policy.ts';
 import { defineTool } from './define.ts';
 import type { Workspace } from './workspace.ts';
@@ -31,7 +31,7 @@ export function glob(finding: Finding): Runnable {
   const input = z.object({ pattern: z.string(), path: z.string().optional().describe('The folder to look in') });
   /** The fixed start of a pattern, such as `../other/`, says where it looks as much as `path` does. */
   const split = ({ pattern, path }: z.infer<typeof input>): { root: string; rest: string } => {
-    const { base, glob: rest } = picomatch.scan(pattern);
+    const { base, glob: rest } = splitGlob(pattern);
     return { root: resolve(finding.workspace.resolve(path), base), rest };
   };
   return defineTool({
@@ -42,7 +42,7 @@ export function glob(finding: Finding): Runnable {
     async run(given, { signal }) {
       const { root, rest } = split(given);
       const matches = rest ? picomatch(rest, { dot: true }) : (): boolean => true;
-      const depth = rest && !/\*\*|[{(]/.test(rest) ? [`--max-depth=${rest.split('/').length}`] : [];
+      const depth = rest && !/\*\*|\{/.test(rest) ? [`--max-depth=${rest.split('/').length}`] : [];
       const { text, note } = existsSync(root)
         ? await ripgrep(finding, ['--files', ...depth], root, signal)
         : { text: '', note: '' };

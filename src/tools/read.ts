@@ -17,7 +17,7 @@ export function read(workspace: Workspace): Runnable {
     input: z.object({
       file_path: z.string(),
       offset: z.int().min(0).optional().describe('First line, from 1'),
-      limit: z.int().min(1).optional().describe('Number of lines'),
+      limit: z.int().min(1).optional().describe('Number of lines. Long lines are cut, less so with 1'),
     }),
     access: ({ file_path }) => ({ kind: 'read', path: workspace.resolve(file_path) }),
     run({ file_path, offset = 1, limit = DEFAULT_LINES }, { roomBytes = Number.POSITIVE_INFINITY }) {
@@ -44,7 +44,7 @@ function numbered(text: string, first: number, limit: number, roomBytes: number)
   const shown: string[] = [];
   let left = roomBytes;
   for (const [at, line] of lines.slice(first - 1, first - 1 + limit).entries()) {
-    const row = `${first + at}\t${cut(line, LONGEST_LINE)}`;
+    const row = `${first + at}\t${cut(line, limit === 1 ? Math.max(LONGEST_LINE, Math.floor(roomBytes / 3)) : LONGEST_LINE)}`;
     left -= Buffer.byteLength(row) + 1;
     if (left < 0 && shown.length > 0) break;
     shown.push(row);

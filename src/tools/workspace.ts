@@ -1,10 +1,10 @@
 // The files that the model works on, and what it has seen of them.
 import { createHash } from 'node:crypto';
 import { accessSync, constants, readFileSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { writeFileSync } from 'atomically';
 import type { Folders } from '../core/config.ts';
 import { LIMITS, megabytes } from '../core/limits.ts';
+import { resolvePath } from '../core/paths.ts';
 import type { Scrubber } from '../core/scrubber.ts';
 import { realPath } from '../permissions/paths.ts';
 
@@ -20,10 +20,7 @@ export class Workspace {
 
   /** The one path that is both judged and used. */
   resolve(path = '.'): string {
-    return resolve(
-      this.folders.cwd,
-      path.replace(/^~(?=$|[/\\])/, () => this.folders.userHome),
-    );
+    return resolvePath(path, this.folders);
   }
 
   /** The bytes of a file, or `undefined` if there is none. */

@@ -151,10 +151,10 @@ export class Chat implements Scene {
     return approval ?? { behavior: 'deny' };
   }
 
-  /** What was waiting goes back to the prompt, to be sent or not. */
+  /** Prompts that were waiting go back to the editor, to be sent or not. */
   #interrupt(): void {
     this.#task?.stop.abort();
-    if (this.#queue.length > 0)
-      this.#composer.set([...this.#queue.splice(0), this.#composer.text].filter(Boolean).join('\n'));
+    const prompts = this.#queue.splice(0).filter((line) => !line.startsWith('/'));
+    if (prompts.length > 0) this.#composer.set([...prompts, this.#composer.text].filter(Boolean).join('\n'));
   }
 }

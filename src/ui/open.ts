@@ -25,7 +25,7 @@ export async function openChat({ setUp, prompt, resume, pick, signal }: Opening)
   const first = setUp();
   await withScreen(async (screen) => {
     const trusted = first.config.untrusted.length > 0 && (await askTrust(screen, first, signal));
-    if (trusted === undefined) return;
+    if (trusted === undefined) return screen.print('Left without starting anything.');
     const setup = trusted ? setUp() : first;
     const { folders, warnings, api, mcp } = setup.config;
     const chat = new Chat(screen, setup, resume);

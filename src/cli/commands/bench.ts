@@ -2,7 +2,6 @@
 import type { Catalog } from '../../catalog/catalog.ts';
 import { someOf } from '../../core/text.ts';
 import { readCatalog } from '../../sdk/catalog-file.ts';
-import { startUpWarnings } from '../../sdk/warnings.ts';
 import { Workbench } from '../../sdk/workbench.ts';
 import { type Invocation, setUp } from '../invocation.ts';
 import { warn } from '../output.ts';
@@ -13,7 +12,6 @@ export async function withBench(
   use: (bench: Workbench) => Promise<ExitCode>,
 ): Promise<ExitCode> {
   const setup = setUp(options);
-  for (const warning of startUpWarnings(setup.config)) warn(warning);
   const bench = new Workbench(setup);
   bench.onTrouble(warn);
   try {
@@ -33,7 +31,7 @@ export function withCatalog(
     bench.pool.start();
     await bench.pool.settle(signal);
     const { catalog } = bench.pool;
-    const pending = catalog.servers.filter(({ status }) => status === 'pending').map(({ name }) => name);
+    const { pending } = catalog;
     if (pending.length > 0) warn(`Still connecting (pending), so left out: ${someOf(pending, 30)}.`);
     return use(catalog, bench);
   });

@@ -4,10 +4,12 @@ import { UsageError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { parseObject } from '../../sdk/arguments.ts';
 import { serversReport } from '../../ui/reports/status.ts';
-import { type Invocation, setUp } from '../invocation.ts';
+import { type Invocation, setUpQuietly } from '../invocation.ts';
 import { print, printJson, show } from '../output.ts';
 import { EXIT, type ExitCode } from '../stopping.ts';
 import { withBench } from './bench.ts';
+
+const ADD_OPTIONS = 'scope transport env header clientId callbackPort json mcpConfig settings trustProject'.split(' ');
 
 export interface Scoped {
   scope?: SettingSource;
@@ -32,6 +34,9 @@ export async function add(
     clientId,
     callbackPort,
   } = invocation.options;
+  const stray = Object.keys(invocation.options).find((key) => !ADD_OPTIONS.includes(key));
+  if (stray)
+    throw new UsageError(`toolscout took the flag for "${stray}" as its own. Put -- before a command that has flags.`);
   const oauth = clientId || callbackPort ? { clientId, callbackPort } : undefined;
   if (transport === 'stdio' && (header || oauth))
     throw new UsageError('--header and the OAuth flags are for remote servers. A command takes --env.');
@@ -48,7 +53,7 @@ export async function addJson(name: string, json: string, { options }: Invocatio
   const { scope = 'local' } = options;
   if (!/^[\p{L}\p{N}][\p{L}\p{N} ._@/-]*$/u.test(name))
     throw new UsageError('The name comes first, in letters, digits, - and _: toolscout mcp add NAME -- COMMAND');
-  const registry = new ServerRegistry(setUp(options));
+  const registry = new ServerRegistry(setUpQuietly(options));
   registry.add(name, parseObject('The entry', json), scope);
   return report(
     { added: name, scope, file: registry.fileOf(scope) },
@@ -58,7 +63,7 @@ export async function addJson(name: string, json: string, { options }: Invocatio
 }
 
 export async function remove(name: string, { options }: Invocation<Scoped>): Promise<ExitCode> {
-  const setup = setUp(options);
+  const setup = setUpQuietly(options);
   const registry = new ServerRegistry(setup);
   const [scope, other] = (options.scope ? [options.scope] : SETTING_SOURCES).filter((one) => registry.has(name, one));
   if (other)

@@ -4,7 +4,6 @@ import { listen } from '../../gateway/http.ts';
 import { gatewayServer } from '../../gateway/server.ts';
 import { gatewayConfig, gatewayToken, isBelowGateway } from '../../gateway/setup.ts';
 import { serveStdio } from '../../gateway/stdio.ts';
-import { startUpWarnings } from '../../sdk/warnings.ts';
 import { Workbench } from '../../sdk/workbench.ts';
 import { type Invocation, setUp } from '../invocation.ts';
 import { printJson, warn } from '../output.ts';
@@ -12,7 +11,6 @@ import { EXIT, type ExitCode } from '../stopping.ts';
 
 export async function serve({ options, signal }: Invocation<{ http?: number }>): Promise<ExitCode> {
   const setup = setUp(options);
-  for (const warning of startUpWarnings(setup.config)) warn(warning);
   const access = options.http === undefined ? undefined : gatewayToken(setup.config);
   const http = access && (await listen(options.http ?? 0, access.token, () => serverOn(bench, setup, signal)));
   const bench = new Workbench({

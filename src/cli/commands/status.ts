@@ -1,15 +1,13 @@
 import { sum } from '../../core/tokens.ts';
 import { openSession } from '../../sdk/session.ts';
 import type { Status } from '../../sdk/status.ts';
-import { startUpWarnings } from '../../sdk/warnings.ts';
 import { statusReport } from '../../ui/reports/status.ts';
 import { type Invocation, setUp } from '../invocation.ts';
-import { printJson, show, warn } from '../output.ts';
+import { printJson, show } from '../output.ts';
 import { EXIT, type ExitCode } from '../stopping.ts';
 
 export async function status({ options, signal }: Invocation): Promise<ExitCode> {
   const setup = setUp(options);
-  for (const warning of startUpWarnings(setup.config)) warn(warning);
   const session = openSession(setup);
   try {
     await session.bench.pool.settle(signal);

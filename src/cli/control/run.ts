@@ -7,7 +7,6 @@ import { unlessAborted } from '../../core/waiting.ts';
 import { Conversation } from '../../sdk/conversation.ts';
 import { approverOf } from '../../sdk/incoming.ts';
 import type { SDKMessage } from '../../sdk/message-types.ts';
-import { startUpWarnings } from '../../sdk/warnings.ts';
 import { type Invocation, type Options, resumeOf, setUp } from '../invocation.ts';
 import { printJson, warn } from '../output.ts';
 import { EXIT, type ExitCode } from '../stopping.ts';
@@ -33,11 +32,11 @@ class Driven {
   readonly #wire = new Wire();
   readonly #answering = new Set<Promise<void>>();
   #options: Options;
+  #fatal: unknown;
   #conversation: Conversation | undefined;
 
   constructor(options: Options) {
     this.#options = { ...options, openInProcess: async (server) => this.#wire.transport(server) };
-    for (const warning of startUpWarnings(setUp(this.#options).config)) warn(warning);
   }
 
   /** Resolves when the input has ended and all that it asked for is done. */
@@ -49,10 +48,12 @@ class Driven {
         if (line === undefined) throw new Error(`It is over the limit of ${megabytes(LIMITS.messageBytes)}.`);
         if (line.trim()) this.#take(parse(line));
       } catch (error) {
+        if (this.#fatal) throw this.#fatal;
         const text = `Line ${number} of the input is ignored. ${messageOf(error)}`;
         warn(text);
         printJson({ type: 'control_response', response: { subtype: 'error', request_id: '', error: text } });
       }
+      if (this.#fatal) throw this.#fatal;
     }
     this.#wire.close();
     await Promise.all([this.#conversation?.idle(), ...this.#answering]);
@@ -107,12 +108,25 @@ class Driven {
       if (message.type === 'result') this.code = message.is_error ? EXIT.failed : EXIT.done;
       printJson(message);
     };
-    this.#conversation ??= new Conversation(
-      setUp(options),
-      { resume: resumeOf(options), approve },
-      { onMessage, onWarning: warn, partial: options.includePartialMessages ?? false },
+    this.#conversation ??= this.#fatally(
+      () =>
+        new Conversation(
+          setUp(options),
+          { resume: resumeOf(options), approve },
+          { onMessage, onWarning: warn, partial: options.includePartialMessages ?? false },
+        ),
     );
     return this.#conversation;
+  }
+
+  /** Without a session nothing can be answered, so a failure to open one ends the process. */
+  #fatally(open: () => Conversation): Conversation {
+    try {
+      return open();
+    } catch (error) {
+      this.#fatal = error;
+      throw error;
+    }
   }
 }
 

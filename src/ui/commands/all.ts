@@ -1,4 +1,5 @@
 // Every slash command, and the one that a line of input means.
+import { existsSync } from 'node:fs';
 import { UsageError } from '../../core/errors.ts';
 import type { ServerState } from '../../core/server.ts';
 import { commandsLike } from '../input/completion.ts';
@@ -38,7 +39,10 @@ export function parseCommand(
   if (typed === undefined) return undefined;
   const name = { quit: 'exit', '': 'help' }[typed] ?? typed.replace(/^mcp__(.+?)__/, '$1:');
   const starting = commands.filter((known) => known.name.startsWith(name));
-  const command = commands.find((known) => known.name === name) ?? (starting.length === 1 ? starting[0] : undefined);
+  const command =
+    commands.find((known) => known.name === name) ??
+    (starting.length === 1 && starting[0]?.immediate ? starting[0] : undefined);
+  if (!command && argument && existsSync(`/${typed}`)) return undefined;
   if (command && (argument || !command.usage?.startsWith('<'))) return { command, argument };
 
   const [like] = commandsLike(name, commands);

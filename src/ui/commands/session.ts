@@ -64,8 +64,10 @@ export const SESSION_COMMANDS: SlashCommand[] = [
     summary: 'show or change the model',
     run(model, { session }) {
       if (model) session.choose({ model });
-      const { id, window } = session.status.profile;
-      return `model: ${fit(id, 200)}, with a window of ${compact(window)} tokens\n${searchState(session.status)}`;
+      const { id, window, release } = session.status.profile;
+      const doubt =
+        release || session.bench.config.contextWindow ? '' : ' (assumed: toolscout does not know this model)';
+      return `model: ${fit(id, 200)}, with a window of ${compact(window)} tokens${doubt}\n${searchState(session.status)}`;
     },
   },
   {

@@ -14,7 +14,7 @@ const OTHER_ROWS = 6;
 
 export async function searchFor(query: string, { session, screen, signal }: Context): Promise<string> {
   const found = await session.bench.find(query, DEFAULT_RESULTS, signal);
-  const pending = session.status.catalog.servers.filter(({ status }) => status === 'pending').map(({ name }) => name);
+  const { pending } = session.status.catalog;
   const note = pending.length > 0 ? `\n${paint.yellow(printable(`Still connecting: ${someOf(pending, 10)}.`))}` : '';
   return searchReport(found, screen.size.columns) + note;
 }

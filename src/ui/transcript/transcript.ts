@@ -1,10 +1,9 @@
 // Turns the session's events into what is printed for good, and into the rows that show what is under way.
 import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import type { AgentEvent, ShownCall } from '../../agent/events.ts';
-import { unwrap } from '../../agent/resolve.ts';
+import { meaningOf } from '../../agent/resolve.ts';
 import { callsOf } from '../../context/history.ts';
 import type { Entry, Result } from '../../core/entry.ts';
-import { isObject } from '../../core/json.ts';
 import { compact, count, printable } from '../../core/text.ts';
 import { type Progress, textOf } from '../../core/tool.ts';
 import type { Screen } from '../screen.ts';
@@ -63,10 +62,9 @@ export class Transcript {
       for (const block of entry.type === 'assistant' ? entry.content : [])
         if (block.type === 'text') this.#write(block.text, false);
       this.endBlock();
-      for (const { id, name, input } of callsOf(entry)) {
-        const given = { name, input: isObject(input) ? input : {} };
-        const call = { ...given, ...unwrap(given) };
-        this.follow({ type: 'call', call: { id, tool: call.name, input: call.input } });
+      for (const block of callsOf(entry)) {
+        const { name, input } = meaningOf(block);
+        this.follow({ type: 'call', call: { id: block.id, tool: name, input } });
       }
     }
     this.#running.clear();
