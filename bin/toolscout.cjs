@@ -7,12 +7,21 @@ const { basename, dirname, join } = require('node:path');
 const { cachedDataVersionTag, setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
 
-// V8's optimizing compiler costs a short run more than it saves: a third of the CPU time, at 10,000 tools.
-const flag = process.argv.includes('-p') || process.argv.includes('--print') ? '--no-turbofan' : '';
-if (flag) {
-  setFlagsFromString(flag);
-  setTimeout(() => setFlagsFromString('--turbofan'), 5000).unref();
+// In a short run, V8's optimizing compiler and its early collections cost more than they save.
+const SHORT_RUN_FLAGS = '--no-turbofan --heap-growing-percent=400';
+const USUAL_FLAGS = '--turbofan --heap-growing-percent=0';
+let mayBeShort = process.argv.includes('-p') || process.argv.includes('--print');
+
+/** Compiled code, Node's own included, is valid only under the usual flags. So they hold while modules load. */
+function useUsualFlagsBriefly() {
+  if (!mayBeShort) return;
+  setFlagsFromString(USUAL_FLAGS);
+  setImmediate(() => mayBeShort && setFlagsFromString(SHORT_RUN_FLAGS));
 }
+setTimeout(() => {
+  useUsualFlagsBriefly();
+  mayBeShort = false;
+}, 5000).unref();
 
 const DIST = join(__dirname, '..', 'dist');
 const CACHE = join(DIST, '.compiled', String(cachedDataVersionTag()));
@@ -30,6 +39,7 @@ function attempt(work) {
 const loadPlainly = Module._extensions['.js'];
 Module._extensions['.js'] = (module, filename) => {
   if (dirname(filename) !== DIST) return loadPlainly(module, filename);
+  useUsualFlagsBriefly();
   const path = join(CACHE, basename(filename));
   const cachedData = attempt(() => readFileSync(path));
   const script = new Script(Module.wrap(readFileSync(filename, 'utf8')), { filename, cachedData });
@@ -40,7 +50,7 @@ Module._extensions['.js'] = (module, filename) => {
 
 /** At exit, the functions that ran are compiled too. A miss means a new kind of run, which used more of every chunk. */
 function save() {
-  if (flag) setFlagsFromString(flag); // The code is valid only under the flags that it is saved with.
+  useUsualFlagsBriefly();
   mkdirSync(CACHE, { recursive: true });
   for (const [path, script] of scripts) {
     writeFileSync(`${path}.${process.pid}`, script.createCachedData());
