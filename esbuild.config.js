@@ -46,6 +46,15 @@ const inkWithoutAwait = {
   },
 };
 
+const quickWidths = {
+  name: 'quick-widths',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
+      ['ink', 'widest-line'].includes(packageOf(importer)[1]) ? { path: resolve('src/ui/width.ts') } : undefined,
+    );
+  },
+};
+
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const texts = readdirSync(folder)
@@ -67,7 +76,7 @@ const { metafile, outputFiles } = await build({
   mainFields: ['module', 'main'],
   external: ['@vscode/ripgrep'],
   define: { 'process.env.NODE_ENV': '"production"' },
-  plugins: [dropUnused, inkWithoutAwait],
+  plugins: [dropUnused, inkWithoutAwait, quickWidths],
   metafile: true,
   write: false,
   logLevel: 'warning',

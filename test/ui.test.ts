@@ -1,9 +1,11 @@
 import fc from 'fast-check';
+import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { edit, editorWith } from '../src/ui/input/editor.ts';
 import { editorView } from '../src/ui/input/editor-view.ts';
-import { charactersOf, paint, widthOf } from '../src/ui/style.ts';
+import { charactersOf, paint } from '../src/ui/style.ts';
 import { MarkdownStream } from '../src/ui/transcript/markdown.ts';
+import widthOf from '../src/ui/width.ts';
 
 const key = (name) => ({ name, text: '' });
 const marked = ({ text, cursor }) => `${text.slice(0, cursor)}|${text.slice(cursor)}`;
@@ -29,6 +31,15 @@ test.for([
 ])('in %j, %s gives %j', ([before, keys, after]) => {
   const editor = { text: before.replace('|', ''), cursor: before.indexOf('|'), killed: '' };
   expect(marked(keys.split(' ').map(key).reduce(edit, editor))).toBe(after);
+});
+
+test('the quick way to a width agrees with the full one, for every character that might take it', () => {
+  const samples = Array.from({ length: 0x3100 }, (_, code) => String.fromCharCode(code)).flatMap((character) => [
+    character,
+    `\u001B[2m${character}\u001B[22m a`,
+    `${character}\uFE0F`,
+  ]);
+  expect(samples.filter((text) => widthOf(text) !== stringWidth(text))).toEqual([]);
 });
 
 test('whatever is typed, the cursor is between characters and inside the rows, which fit', () => {

@@ -12,6 +12,7 @@ import { waitAtMost } from '../core/waiting.ts';
 import type { Host } from './host.ts';
 import { getPrompt } from './prompts.ts';
 import { outcomeOf } from './results.ts';
+import { connectStaggered } from './stagger.ts';
 import { Supervisor } from './supervisor.ts';
 
 /** How long a search, or anything else that needs the whole catalog, waits for servers. */
@@ -43,9 +44,12 @@ export class ServerPool {
   }
 
   /** Starts every server in the background, or only one. */
-  start(only?: string): void {
+  start({ only, gently }: { only?: string | undefined; gently?: boolean | undefined } = {}): void {
     this.#startedAt = performance.now();
-    for (const [name, server] of this.#servers) void (name === (only ?? name) ? server.start() : server.disable());
+    for (const [name, server] of this.#servers) if (name !== (only ?? name)) void server.disable();
+    const needed = [...this.#servers.values()].filter((server) => server.recall());
+    if (gently) connectStaggered(needed);
+    else for (const server of needed) void server.connect();
   }
 
   server(name: string): Supervisor {

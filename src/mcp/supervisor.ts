@@ -52,11 +52,11 @@ export class Supervisor {
     return this.#listing.isChanging;
   }
 
-  /** Connects in the background, unless the cache can answer for the server. */
-  start(): void {
+  /** Takes what the cache knows of the server, and says whether to connect all the same. */
+  recall(): boolean {
     const ageMs = this.#state.status === 'disabled' ? undefined : this.#listing.recall();
     const isDue = (ageMs ?? 0) >= (this.#host.config.mcp.cache?.refreshAfterMs ?? 0);
-    if (ageMs === undefined || (isDue && this.config.endpoint.type !== 'stdio')) void this.connect();
+    return ageMs === undefined || (isDue && this.config.endpoint.type !== 'stdio');
   }
 
   /** Drops its entry in the discovery cache. */

@@ -26,6 +26,8 @@ export interface SessionOptions {
   resume?: string | true | undefined;
   approve?: Approve | undefined;
   elicit?: Elicit | undefined;
+  /** Someone is typing, so starting servers must not take every core. */
+  gently?: boolean;
 }
 
 /** What the user can change as the session runs. Without a model, the session keeps the one it has. */
@@ -38,7 +40,7 @@ export interface Choices {
 /** Opens the log, and starts the servers in the background. */
 export function openSession(setup: Setup, options: SessionOptions = {}): Session {
   const session = new Session(setup, options);
-  session.bench.pool.start();
+  session.bench.pool.start({ gently: options.gently });
   return session;
 }
 

@@ -3,8 +3,8 @@ import { Box, Static, Text, useCursor, useInput, usePaste } from 'ink';
 import { type ReactElement, useSyncExternalStore } from 'react';
 import { keysOf, pasted } from './input/keys.ts';
 import type { Screen } from './screen.ts';
-import { widthOf } from './style.ts';
 import type { View } from './view.ts';
+import widthOf from './width.ts';
 
 export function App({ screen }: { screen: Screen }): ReactElement {
   const { printed, live } = useSyncExternalStore(screen.subscribe, screen.snapshot);

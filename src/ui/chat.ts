@@ -41,6 +41,7 @@ export class Chat implements Scene {
     this.#modes = [...new Set<PermissionMode>(['default', 'acceptEdits', 'plan', permissionMode])];
     this.session = openSession(setup, {
       resume,
+      gently: true,
       approve: (question, signal) => this.#approve(question, signal),
       elicit: (server, form, signal) =>
         askForm(screen, server, form, AbortSignal.any([signal, (this.#task?.stop ?? this.#leaving).signal])),

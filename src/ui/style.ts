@@ -1,8 +1,8 @@
-// Colours and widths. Only the terminal's own sixteen colours are used, so they suit a light or a dark background.
+// Colours, and text fitted to columns. Only the terminal's own sixteen colours are used, so they suit a light or a dark background.
 import { Chalk, supportsColor } from 'chalk';
-import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { oneLine, printable } from '../core/text.ts';
+import widthOf from './width.ts';
 
 export const paint = new Chalk({ level: supportsColor && !process.env.NO_COLOR ? 1 : 0 });
 
@@ -10,10 +10,6 @@ const graphemes = new Intl.Segmenter();
 
 export function charactersOf(text: string): string[] {
   return Array.from(graphemes.segment(text), ({ segment }) => segment);
-}
-
-export function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
 }
 
 /** Outside text as one printable line of at most `columns`. */

@@ -3,8 +3,8 @@ import './with-resolvers.ts';
 import { render } from 'ink';
 import { App } from './app.tsx';
 import { Screen } from './screen.ts';
-import { widthOf } from './style.ts';
 import type { Size, View } from './view.ts';
+import widthOf from './width.ts';
 
 export async function withScreen<T>(use: (screen: Screen) => Promise<T>): Promise<T> {
   const { stdout } = process;

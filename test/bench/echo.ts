@@ -4,14 +4,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { call } from '../support/api.ts';
 import { chat } from '../support/terminal.ts';
 import { ADD } from '../support/tools.ts';
-import { median, rounded, spread, withServers } from './rig.ts';
+import { median, realServers, rounded, spread, withServers } from './rig.ts';
 
 const ROUNDS = 7;
 const BETWEEN_KEYS_MS = 50;
+const p95 = (values) => values.toSorted((a, b) => a - b)[Math.floor(0.95 * values.length)];
 
 /** Types until `isOver`, and gives the time of each echo. */
 async function type(world, args, isOver) {
-  const screen = await chat(world, args, { columns: 120 });
+  const screen = await chat(world, args, { columns: 200 });
   const times = [];
   for (let typed = 'q'; !isOver(screen, times); typed += 'q') {
     const [sentAt, from] = [performance.now(), screen.raw.length];
@@ -26,31 +27,48 @@ async function type(world, args, isOver) {
   return times;
 }
 
-const samples = { empty: [], '10,000 tools connecting': [], '500 messages behind': [] };
-const large = spread(10_000);
-await withServers({}, async (quiet) => {
-  await quiet.script(Array(250).fill(['I will **save** that note.', call(ADD, { text: 'milk' })]), {
+const figures = (times, empty) => ({
+  keys: times.length,
+  medianMs: rounded(median(times)),
+  p95Ms: rounded(p95(times)),
+  medianRatio: rounded(median(times) / median(empty)),
+  p95Ratio: rounded(p95(times) / p95(empty)),
+});
+
+/** A chat's first keys are slower than later ones, so an empty chat takes turns with it and gets equally many. */
+function compare(measure) {
+  return withServers({}, async (quiet) => {
+    quiet.configure({});
+    const [times, empty] = [[], []];
+    for (let round = 0; round < ROUNDS; round++) {
+      const measured = await measure();
+      times.push(...measured);
+      empty.push(...(await type(quiet, [], (_screen, { length }) => length === measured.length)));
+    }
+    return figures(times, empty);
+  });
+}
+
+function whileConnecting(servers) {
+  const total = Object.keys(servers).length + 1;
+  return withServers(servers, (world) =>
+    compare(() => type(world, [], (screen) => screen.raw.includes(`${total}/${total} servers`))),
+  );
+}
+
+async function withMessagesBehind(world) {
+  await world.script(Array(250).fill(['I will **save** that note.', call(ADD, { text: 'milk' })]), {
     thinks: false,
     lenient: true,
   });
-  await quiet.ask(['--allowedTools', ADD]);
-  quiet.configure({});
-  await withServers(large, async (busy) => {
-    for (let round = 0; round < ROUNDS; round++) {
-      // A chat's first keys are slower than later ones, so each of the three gets equally many.
-      const connecting = await type(busy, [], (screen) => screen.raw.includes('6/6 servers'));
-      const asMany = (_screen, times) => times.length === connecting.length;
-      samples['10,000 tools connecting'].push(...connecting);
-      samples.empty.push(...(await type(quiet, [], asMany)));
-      samples['500 messages behind'].push(...(await type(quiet, ['--continue'], asMany)));
-    }
-  });
-});
+  await world.ask(['--allowedTools', ADD]);
+  world.configure({});
+  return compare(() => type(world, ['--continue'], (_screen, { length }) => length === 40));
+}
 
-const figures = (times) => ({
-  keys: times.length,
-  medianMs: rounded(median(times)),
-  p95Ms: rounded(times.toSorted((a, b) => a - b)[Math.floor(0.95 * times.length)]),
-  ratio: rounded(median(times) / median(samples.empty)),
+const realStartups = Object.values(realServers(true)).map(({ startupMs }) => startupMs);
+console.table({
+  '10,000 tools on 24 servers, as slow to start as real ones': await whileConnecting(spread(10_000, realStartups)),
+  '10,000 tools on 5 servers that answer at once': await whileConnecting(spread(10_000)),
+  '500 messages behind': await withServers({}, withMessagesBehind),
 });
-console.table(Object.fromEntries(Object.entries(samples).map(([name, times]) => [name, figures(times)])));

@@ -30,8 +30,8 @@ export function realServers(timed = false) {
   );
 }
 
-/** `amount` real tools on five servers. Past 10,000 they repeat under new names. */
-export function spread(amount) {
+/** `amount` real tools, on one server for each start-up time. Past 10,000 they repeat under new names. */
+export function spread(amount, startupsMs = [0, 0, 0, 0, 0]) {
   const source = tenThousand();
   const tools = Array.from({ length: amount }, (_, at) => {
     const { name, description, inputSchema } = source[at % source.length];
@@ -42,7 +42,10 @@ export function spread(amount) {
     };
   });
   return Object.fromEntries(
-    [0, 1, 2, 3, 4].map((part) => [`part${part}`, { tools: tools.filter((_, at) => at % 5 === part) }]),
+    startupsMs.map((startupMs, part) => [
+      `part${part}`,
+      { startupMs, tools: tools.filter((_, at) => at % startupsMs.length === part) },
+    ]),
   );
 }
 

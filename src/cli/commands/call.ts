@@ -10,7 +10,7 @@ export function call(name: string, json: string, invocation: Invocation): Promis
   const { options, signal } = invocation;
   const input = parseObject('The arguments', json);
   return withBench(invocation, async (bench) => {
-    bench.pool.start(guessOrigin(name, bench.pool.catalog.servers)?.server);
+    bench.pool.start({ only: guessOrigin(name, bench.pool.catalog.servers)?.server });
     const { parts, isError, raw } = await bench.call({ name, input }, { signal, onProgress: () => {} });
     if (options.json) printJson(bench.scrubber.json(raw ?? { content: parts, isError }));
     else (isError ? warn : print)(bench.scrubber.text(textOf(parts)));

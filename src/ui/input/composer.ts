@@ -1,7 +1,8 @@
 // Where the user writes: the editor, with its history, the search of that history, and completion.
 import type { PromptHistory } from '../../session/prompt-history.ts';
-import { fit, pad, paint, widthOf } from '../style.ts';
+import { fit, pad, paint } from '../style.ts';
 import { around, type Size, stack, type View } from '../view.ts';
+import widthOf from '../width.ts';
 import { lastWord, type Suggestion } from './completion.ts';
 import { type Editor, edit, editorWith, replace } from './editor.ts';
 import { editorView } from './editor-view.ts';

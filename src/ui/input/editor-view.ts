@@ -1,6 +1,7 @@
 // An editor as rows of the screen. The terminal's own cursor goes to the caret, which is where an IME shows its text.
-import { charactersOf, paint, widthOf } from '../style.ts';
+import { charactersOf, paint } from '../style.ts';
 import type { Size, View } from '../view.ts';
+import widthOf from '../width.ts';
 import type { Editor } from './editor.ts';
 
 export function editorView({ text, cursor }: Editor, mark: string, { columns, rows }: Size, placeholder = ''): View {

@@ -1,5 +1,6 @@
 // Text with a cursor, and the keys that change it, as a reducer. The cursor is always between whole characters.
-import { charactersOf, widthOf } from '../style.ts';
+import { charactersOf } from '../style.ts';
+import widthOf from '../width.ts';
 import type { Key } from './keys.ts';
 
 export interface Editor {

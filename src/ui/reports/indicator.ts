@@ -2,7 +2,8 @@
 import type { PermissionMode } from '../../core/config.ts';
 import { compact, grouped } from '../../core/text.ts';
 import type { Status } from '../../sdk/status.ts';
-import { fit, paint, widthOf } from '../style.ts';
+import { fit, paint } from '../style.ts';
+import widthOf from '../width.ts';
 
 /** Each part has a shade of its own, so that the bar can be read without colour. */
 export const PARTS = [

@@ -5,7 +5,8 @@ import { compact, count, printable } from '../../core/text.ts';
 import { sum } from '../../core/tokens.ts';
 import type { Tool } from '../../core/tool.ts';
 import type { Status } from '../../sdk/status.ts';
-import { fit, pad, paint, widthOf } from '../style.ts';
+import { fit, pad, paint } from '../style.ts';
+import widthOf from '../width.ts';
 import { NO_SERVERS } from './status.ts';
 
 const STATE_WIDTH = 'deferred'.length;

@@ -4,7 +4,8 @@ import { fullNameOf } from '../../catalog/names.ts';
 import type { Result } from '../../core/entry.ts';
 import { count, printable } from '../../core/text.ts';
 import { type Progress, textOf } from '../../core/tool.ts';
-import { fit, paint, widthOf, wrap } from '../style.ts';
+import { fit, paint, wrap } from '../style.ts';
+import widthOf from '../width.ts';
 
 const DIFF_LINES = 40;
 const MAIN_ARGUMENTS = ['command', 'pattern', 'file_path'];

@@ -2,7 +2,8 @@
 // Only a table is held back, since its columns depend on every row.
 import { Lexer, type MarkedToken, type Token } from 'marked';
 import { printable } from '../../core/text.ts';
-import { pad, paint, widthOf, wrap } from '../style.ts';
+import { pad, paint, wrap } from '../style.ts';
+import widthOf from '../width.ts';
 import { highlightLast } from './highlight.ts';
 
 /** Of a line that is still growing, this much is enough to fill any live area. */
