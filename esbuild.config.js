@@ -35,20 +35,36 @@ const dropUnused = {
   },
 };
 
-/** CommonJS has no top-level await. Ink has it for its layout engine, and for developer tools that are never on. */
-const inkWithoutAwait = {
-  name: 'ink-without-await',
+/** Text to replace in a dependency's file. The build fails if an upgrade has changed that text. */
+const EDITS = [
+  // CommonJS has no top-level await, which Ink has for developer tools that are never on.
+  [/ink.build.reconciler\.js$/, "process.env['DEV'] === 'true'", 'false'],
+  // It would load all of Node's fetch to read a data: address, which it can also decode by itself.
+  [/yoga-wasm-base64-esm\.js$/, '"function"!=typeof fetch', 'true'],
+  // This takes a tenth of the chat's start-up to build, so it waits for the first text that needs it.
+  [/string-width.index\.js$/, 'const rgiEmojiRegex =', 'let rgiEmojiRegex; const newEmojiRegex = () =>'],
+  [/string-width.index\.js$/, 'rgiEmojiRegex.test', '(rgiEmojiRegex ??= newEmojiRegex()).test'],
+];
+
+const editDependencies = {
+  name: 'edit-dependencies',
   setup(bundler) {
-    bundler.onResolve({ filter: /^yoga-layout$/ }, () => ({ path: resolve('src/ui/yoga.ts') }));
-    bundler.onLoad({ filter: /ink.build.reconciler\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replaceAll("process.env['DEV'] === 'true'", 'false'),
-    }));
+    bundler.onLoad({ filter: new RegExp(EDITS.map(([file]) => file.source).join('|')) }, ({ path }) => {
+      let contents = readFileSync(path, 'utf8');
+      for (const [, old, replacement] of EDITS.filter(([file]) => file.test(path))) {
+        if (!contents.includes(old)) throw new Error(`${path} no longer has: ${old}`);
+        contents = contents.replaceAll(old, replacement);
+      }
+      return { contents };
+    });
   },
 };
 
-const quickWidths = {
-  name: 'quick-widths',
+/** Ink gets two of our modules in place of its dependencies. Each says why. */
+const standIns = {
+  name: 'stand-ins',
   setup(bundler) {
+    bundler.onResolve({ filter: /^yoga-layout$/ }, () => ({ path: resolve('src/ui/yoga.ts') }));
     bundler.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
       ['ink', 'widest-line'].includes(packageOf(importer)[1]) ? { path: resolve('src/ui/width.ts') } : undefined,
     );
@@ -76,7 +92,7 @@ const { metafile, outputFiles } = await build({
   mainFields: ['module', 'main'],
   external: ['@vscode/ripgrep'],
   define: { 'process.env.NODE_ENV': '"production"' },
-  plugins: [dropUnused, inkWithoutAwait, quickWidths],
+  plugins: [dropUnused, editDependencies, standIns],
   metafile: true,
   write: false,
   logLevel: 'warning',

@@ -6,5 +6,7 @@ const yoga = {};
 export default yoga;
 
 export async function loadLayout(): Promise<void> {
-  Object.assign(yoga, await loadYoga());
+  // With nothing else to wait for, Node would stand still until V8 had finished optimizing the WebAssembly.
+  const awake = setInterval(() => {}, 1000);
+  Object.assign(yoga, await loadYoga().finally(() => clearInterval(awake)));
 }
