@@ -19,7 +19,7 @@ export async function withScreen<T>(use: (screen: Screen) => Promise<T>): Promis
     exitOnCtrlC: false,
     interactive: true,
     patchConsole: false,
-    maxFps: 120,
+    maxFps: 1000, // The screen batches its own changes.
   });
   try {
     return await use(screen);
