@@ -254,3 +254,18 @@ test('the budget counts what the model sees, and takes its total from the API', 
   expect(budget.system + budget.tools + budget.messages).toBe(budget.total);
   expect(saved).toBeGreaterThan(100_000);
 });
+
+test('the index is built while the model thinks, and no longer once the session is closed', async ({ world }) => {
+  await world.script([() => indexing.then(() => 'No search is needed.')]);
+  const session = open(world, { plant: { tools: many(1000) } });
+  await session.bench.pool.settle();
+  const { catalog } = session.bench.pool;
+  const indexing = new Promise((resolve) => {
+    catalog.index = async (signal) => resolve(signal);
+  });
+  await session.say();
+  const signal = await indexing;
+  expect(signal.aborted).toBe(false);
+  await session.close();
+  expect(signal.aborted).toBe(true);
+});

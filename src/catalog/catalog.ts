@@ -44,9 +44,9 @@ export class Catalog {
     return this.#derived.ranker;
   }
 
-  /** Builds the ranker with pauses, so that a chat keeps taking keys meanwhile. */
-  async index(): Promise<void> {
-    while (!this.#derived.ranker) if (!this.#buildOn()) await pause();
+  /** Builds the ranker with pauses, so that a chat keeps taking keys meanwhile. An abort keeps the work so far. */
+  async index(signal?: AbortSignal): Promise<void> {
+    while (!this.#derived.ranker && !signal?.aborted) if (!this.#buildOn()) await pause();
   }
 
   /** The names of the servers that are still connecting. */

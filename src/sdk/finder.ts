@@ -11,6 +11,8 @@ import type { Meanings } from '../semantic/meanings.ts';
 
 const NOT_READY = 'Semantic search is not ready yet, so this search is lexical: it matched words only.';
 const UNAVAILABLE = 'Semantic search is unavailable, so this search is lexical: it matched words only.';
+/** Long enough for a request to be on its way. */
+const HEAD_START_MS = 100;
 
 export class Finder {
   readonly #config: Config;
@@ -19,7 +21,7 @@ export class Finder {
   #failure: Error | undefined;
   /** Someone waits for the vectors, and gets a failure as an error in place of a warning. */
   #isAwaited = false;
-  #isClosed = false;
+  readonly #closing = new AbortController();
 
   constructor(config: Config, warn: (text: string) => void) {
     this.#config = config;
@@ -41,6 +43,11 @@ export class Finder {
     if (this.#failure) throw this.#failure;
   }
 
+  /** Builds the index of words while the model thinks, so that its first search need not wait for that. */
+  anticipate(catalog: Catalog): void {
+    if (catalog.pending.length === 0) setTimeout(() => void catalog.index(this.#closing.signal), HEAD_START_MS).unref();
+  }
+
   async search(catalog: Catalog, query: string, limit: number): Promise<Found> {
     const wording = wordingOf(query);
     if (!wording) return search(catalog, query, limit);
@@ -59,7 +66,7 @@ export class Finder {
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true;
+    this.#closing.abort();
     await (await this.#meanings)?.close();
   }
 
@@ -72,7 +79,8 @@ export class Finder {
 
   #semantic(): Promise<Meanings | undefined> | undefined {
     const source = this.#config.ranking.semantic;
-    if (source && !this.#isClosed) this.#meanings ??= this.#start(source).catch((error: Error) => this.#fail(error));
+    if (source && !this.#closing.signal.aborted)
+      this.#meanings ??= this.#start(source).catch((error: Error) => this.#fail(error));
     return this.#meanings;
   }
 

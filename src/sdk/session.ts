@@ -181,6 +181,8 @@ export class Session {
 
   #emit(event: AgentEvent): void {
     if (event.type === 'entry' || event.type === 'state') this.#status = undefined;
+    if (event.type === 'request' && this.#agent.journal.history.head?.delivery)
+      this.bench.finder.anticipate(this.bench.pool.catalog);
     if (event.type === 'warning' && this.#listeners.size === 0) this.#unheard.push(event);
     for (const listener of this.#listeners) listener(event);
   }
