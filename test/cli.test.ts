@@ -144,6 +144,17 @@ test('status, tools, search and call need no key, and take flags on either side'
   expect(world.calls()).toEqual(['notes/add_note']);
 });
 
+test('a call to a denied tool names the rule, by the short name too, and a typo is not blamed on one', async ({
+  world,
+}) => {
+  world.servers({ notes: notes(), barred: notes() });
+  const errorOf = async (name) =>
+    (await world.run(['call', name, '--disallowedTools', `${REMOVE},mcp__barred`])).stderr;
+  expect(await errorOf('remove_note')).toContain(`denied by ${REMOVE}`);
+  expect(await errorOf('ad_note')).toContain(`There is no tool "ad_note". Nearest: ${ADD}`);
+  expect(world.calls()).toEqual([]);
+});
+
 test('--catalog stands in for the servers', async ({ world }) => {
   world.servers({ notes: notes() });
   const catalog = world.write('catalog.json', [{ server: 'sky', ...tool('forecast', 'Tell the weather') }]);

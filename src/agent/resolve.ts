@@ -51,15 +51,23 @@ export async function resolve({ name, input }: Call, reach: Reach, signal: Abort
   if (builtIn) return { name, input, runnable: builtIn };
 
   const origin = pool.catalog.get(name) ?? guessOrigin(name, pool.catalog.servers);
-  const denial = policy.hiding(origin ? { ...origin, spellings: [name, ...spellingsOf(origin)] } : name);
-  if (denial && !pool.catalog.get(name))
-    return { name, input, denied: true, problem: `it is denied by ${denial.text} in ${denial.source}` };
+  const denied = (meant: Origin | undefined): Resolved | undefined => {
+    const rule = policy.hiding(meant ? { ...meant, spellings: [name, ...spellingsOf(meant)] } : name);
+    return rule && { name, input, denied: true, problem: `it is denied by ${rule.text} in ${rule.source}` };
+  };
+  const refusal = !pool.catalog.get(name) && denied(origin);
+  if (refusal) return refusal;
   if (!origin) await pool.settle(signal);
   else if (!pool.catalog.get(name) && !pool.catalog.server(origin.server)?.cached)
     await unlessAborted(pool.server(origin.server).connect(), signal);
 
   const [tool, ...others] = pool.catalog.named(name);
-  if (!tool) return { name, input, problem: whyMissing(name, origin, reach) };
+  if (!tool) {
+    // A short name may be that of a denied tool. A server that is denied whole has no tools, and would match any name.
+    const owners = origin ? [] : pool.catalog.servers.filter(({ tools }) => tools.length > 0);
+    const hidden = owners.map((server) => denied({ server: server.name, tool: name })).find(Boolean);
+    return hidden ?? { name, input, problem: whyMissing(name, origin, reach) };
+  }
   const names = someOf(
     [tool, ...others].map(({ fullName }) => fullName),
     20,
