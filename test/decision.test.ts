@@ -68,7 +68,8 @@ test.for(['yes', 'auto:101', 'auto:', 'auto:-1'])(
   },
 );
 
-test('status suggests auto under ten tools', async ({ world }) => {
+test('status suggests auto under ten tools, unless there are none', async ({ world }) => {
+  expect((await statusOf(world, {}, {}, { a: { dies: 'No luck.' } })).advice).toBeUndefined();
   expect((await statusOf(world, {}, {}, { a: { tools: many(9) } })).advice).toMatch(/=auto/);
   expect((await statusOf(world, {}, {}, { a: { tools: many(10) } })).advice).toBeUndefined();
 });

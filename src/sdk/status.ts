@@ -41,6 +41,7 @@ export function statusOf(situation: Situation, mode: PermissionMode): Status {
 
 function suggest({ delivery, forbidden }: Decision, { catalog, config }: Situation): string | undefined {
   if (forbidden || config.search.setting.kind === 'auto' || catalog.pending.length > 0) return undefined;
+  if (catalog.tools.length === 0) return undefined;
   const hasFew = catalog.tools.length < FEW_TOOLS;
   if (delivery && hasFew)
     return 'With so few tools, ENABLE_TOOL_SEARCH=auto would send them up front and save the search round trip.';
