@@ -7,9 +7,13 @@ const { basename, dirname, join } = require('node:path');
 const { cachedDataVersionTag, setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
 
-// In a short run, V8's optimizing compiler and its early collections cost more than they save.
-const SHORT_RUN_FLAGS = '--no-turbofan --heap-growing-percent=400';
-const USUAL_FLAGS = '--turbofan --heap-growing-percent=0';
+// In a short run, V8's optimizing compiler and its early collections cost more than they save. Only the loops over a
+// large catalog repay the compiler, and only Node 20 has a flag that keeps it to those.
+const [THRIFTY_COMPILER, USUAL_COMPILER] = process.version.startsWith('v20.')
+  ? ['--interrupt-budget=800000 --no-turbo-inlining', '--interrupt-budget=67584 --turbo-inlining']
+  : ['--no-turbofan', '--turbofan'];
+const SHORT_RUN_FLAGS = `${THRIFTY_COMPILER} --heap-growing-percent=900`;
+const USUAL_FLAGS = `${USUAL_COMPILER} --heap-growing-percent=0`;
 let mayBeShort = process.argv.includes('-p') || process.argv.includes('--print');
 
 /** Compiled code, Node's own included, is valid only under the usual flags. So they hold while modules load. */

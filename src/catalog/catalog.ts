@@ -92,7 +92,7 @@ export class Catalog {
 
   /** Takes one step in building the ranker, and says whether it was the last. */
   #buildOn(): boolean {
-    this.#derived.building ??= Ranker.build(this.servers);
+    this.#derived.building ??= Ranker.build(this.servers, this.tools);
     const step = this.#derived.building.next();
     if (step.done) this.#derived.ranker = step.value;
     return step.done === true;

@@ -55,8 +55,8 @@ export class Ranker {
     }
   }
 
-  static *build(servers: readonly ServerState[]): Generator<void, Ranker> {
-    const tools = servers.flatMap((server) => server.tools);
+  /** `tools` are those of `servers`, end to end. */
+  static *build(servers: readonly ServerState[], tools: readonly Tool[]): Generator<void, Ranker> {
     return new Ranker(servers, tools, yield* TermIndex.build(tools));
   }
 
