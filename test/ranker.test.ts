@@ -2,7 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { highest } from '../src/catalog/fusion.ts';
 import { search } from '../src/catalog/search.ts';
+import { TermIndex } from '../src/catalog/term-index.ts';
 import { topicsOf } from '../src/catalog/topics.ts';
+import { termsOf } from '../src/catalog/words.ts';
 import { catalogOf } from './support/catalog.ts';
 import { many, taking, tool } from './support/tools.ts';
 
@@ -195,6 +197,18 @@ test('the highest scores are those that a stable sort puts first', () => {
     fc.property(fc.array(fc.nat(9), { size: 'medium' }), fc.integer({ min: 1, max: 8 }), (scores, limit) => {
       const sorted = [...scores.keys()].filter((at) => at % 3 > 0).sort((a, b) => scores[b] - scores[a]);
       expect(highest(Float32Array.from(scores), limit, (at) => at % 3 > 0)).toEqual(sorted.slice(0, limit));
+    }),
+  );
+});
+
+test('the index reads a text into the same terms, whether or not it knows the words', () => {
+  const building = TermIndex.build(catalog.tools);
+  let step = building.next();
+  while (!step.done) step = building.next();
+  const word = fc.oneof(fc.constantFrom('the', 'Open', 'issues', 'mergePullRequest', 'IBAN', 'swiftCode'), fc.string());
+  fc.assert(
+    fc.property(fc.array(word), (words) => {
+      expect(step.value.termsOf(words.join(' '))).toEqual(termsOf(words.join(' ')));
     }),
   );
 });

@@ -11,6 +11,7 @@ const MOST_ALIKE = 50;
 interface Derived {
   tools: readonly Tool[];
   tokens: number;
+  volunteers?: readonly Tool[];
   bySpelling?: Map<string, Tool>;
   byShortName?: Map<string, Tool[]>;
   building?: Generator<void, Ranker>;
@@ -37,6 +38,12 @@ export class Catalog {
   /** What all the definitions would cost if they were sent. */
   get tokens(): number {
     return this.#derived.tokens;
+  }
+
+  /** The tools that ask to be always loaded. */
+  get volunteers(): readonly Tool[] {
+    this.#derived.volunteers ??= this.tools.filter((tool) => tool.asksAlwaysLoad);
+    return this.#derived.volunteers;
   }
 
   get ranker(): Ranker {

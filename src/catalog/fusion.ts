@@ -31,7 +31,13 @@ export function highest(scores: Float32Array, limit: number, counts: (position: 
   for (let position = 0; position < scores.length; position++) {
     const score = scores[position] ?? 0;
     if (score <= least || !counts(position)) continue;
-    kept.splice(kept.findLastIndex((other) => (scores[other] ?? 0) >= score) + 1, 0, position);
+    let low = 0;
+    for (let high = kept.length; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if ((scores[kept[middle] ?? 0] ?? 0) >= score) low = middle + 1;
+      else high = middle;
+    }
+    kept.splice(low, 0, position);
     if (kept.length > limit) kept.pop();
     if (kept.length === limit) least = scores[kept[limit - 1] ?? 0] ?? 0;
   }

@@ -2,6 +2,7 @@
 import type { Tool } from '../core/tool.ts';
 import { openingOf } from './fields.ts';
 import type { Ask } from './query.ts';
+import type { TermIndex } from './term-index.ts';
 import { partsOf, termsOf } from './words.ts';
 
 const BONUS = { share: 0.8, spelling: 0.1, order: 0.15 } as const;
@@ -25,11 +26,11 @@ export interface NameFit {
 }
 
 export class Names {
-  readonly #rarity: (term: string) => number;
+  readonly #index: TermIndex;
   readonly #known = new Map<Tool, Name>();
 
-  constructor(rarity: (term: string) => number) {
-    this.#rarity = rarity;
+  constructor(index: TermIndex) {
+    this.#index = index;
   }
 
   fitTo(query: string, asks: readonly Ask[]): (tool: Tool) => NameFit {
@@ -39,12 +40,13 @@ export class Names {
     const spelled = new Set(parts.map((part) => part.toLowerCase()));
     const pairs = new Set(pairsOf(termsOf(parts.join(' '))));
     return (tool) => {
-      const name = this.#known.get(tool) ?? nameOf(tool);
+      const name = this.#known.get(tool) ?? nameOf(tool, this.#index);
       this.#known.set(tool, name);
       let [asked, whole] = [0, 0];
       for (const term of name.terms) {
-        asked += this.#rarity(term) * (trusts.get(term) ?? 0);
-        whole += this.#rarity(term);
+        const rarity = this.#index.rarity(term);
+        asked += rarity * (trusts.get(term) ?? 0);
+        whole += rarity;
       }
       const share = asked / (whole || 1);
       const spelling = name.spelled.filter((word) => spelled.has(word)).length / (name.spelled.length || 1);
@@ -54,15 +56,15 @@ export class Names {
   }
 }
 
-function nameOf({ tool, server, searchText }: Tool): Name {
+function nameOf({ tool, server, searchText }: Tool, index: TermIndex): Name {
   const parts = partsOf(tool);
-  const all = termsOf(parts.join(' '));
-  const servers = termsOf(server);
+  const all = index.termsOf(parts.join(' '));
+  const servers = index.termsOf(server);
   const own = all.filter((term) => !servers.includes(term) && !/^v?\d+$/.test(term));
   return {
     terms: [...new Set(own.length > 0 ? own : all)],
     spelled: parts.map((part) => part.toLowerCase()),
-    pairs: [...new Set([...pairsOf(all), ...pairsOf(termsOf(openingOf(searchText)))])],
+    pairs: [...new Set([...pairsOf(all), ...pairsOf(index.termsOf(openingOf(searchText)))])],
   };
 }
 

@@ -56,7 +56,7 @@ function guess(word: string, index: TermIndex): string[] {
   // Such scripts are indexed in pairs of characters, and one character can be a word.
   if (word.length === 1 && isUnspaced(word))
     return commonest(
-      [...index.terms()].filter((term) => term.includes(word)),
+      index.terms().filter((term) => term.includes(word)),
       index,
       MOST_PAIRS,
     );

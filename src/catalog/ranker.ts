@@ -41,11 +41,12 @@ export class Ranker {
   readonly #tools: readonly Tool[];
   readonly #index: TermIndex;
   readonly #instructed = new Map<string, Span[]>();
-  readonly #names = new Names((term) => this.#rarity(term));
+  readonly #names: Names;
 
   private constructor(servers: readonly ServerState[], tools: readonly Tool[], index: TermIndex) {
     this.#tools = tools;
     this.#index = index;
+    this.#names = new Names(index);
     let start = 0;
     for (const server of servers) {
       const span = { start, end: start + server.tools.length };
@@ -110,7 +111,7 @@ export class Ranker {
       for (const { term, trust } of ask.readings) {
         if (isStrange && trust < TRUST.loose) continue;
         // A rare synonym of a common word is no better evidence than the word.
-        const weight = ask.weight * trust * Math.min(this.#rarityOf(ask), this.#rarity(term));
+        const weight = ask.weight * trust * Math.min(this.#rarityOf(ask), this.#index.rarity(term));
         const { tools, frequencies, fields } = this.#index.postings(term);
         for (let at = 0; at < tools.length; at++) {
           if (isStrange && !((fields[at] ?? 0) & MAIN_FIELDS)) continue;
@@ -130,13 +131,8 @@ export class Ranker {
     return Math.max(0, ...known.map(({ trust }) => trust));
   }
 
-  #rarity(term: string): number {
-    const having = this.#index.count(term);
-    return Math.log(1 + (this.#tools.length - having + 0.5) / (having + 0.5));
-  }
-
   #rarityOf({ readings }: Ask): number {
-    return this.#rarity((readings.find(({ term }) => this.#index.count(term) > 0) ?? readings[0])?.term ?? '');
+    return this.#index.rarity((readings.find(({ term }) => this.#index.count(term) > 0) ?? readings[0])?.term ?? '');
   }
 
   #matcher({ readings }: Ask): (position: number) => boolean {

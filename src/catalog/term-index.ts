@@ -2,6 +2,7 @@
 import type { Tool } from '../core/tool.ts';
 import { FIELDS } from './fields.ts';
 import { TermReader } from './term-reader.ts';
+import { termsOfWord, wordsOf } from './words.ts';
 
 const TOOLS_IN_A_STEP = 200;
 /** Fewer letters begin too many words. */
@@ -18,16 +19,22 @@ export interface Postings {
 
 export class TermIndex {
   readonly #ids: ReadonlyMap<string, number>;
+  readonly #terms: readonly string[];
+  readonly #words: TermReader['words'];
   /** Where each term's postings begin in `#all`. */
   readonly #starts: Uint32Array;
   readonly #all: Postings;
+  readonly #toolCount: number;
   readonly #byBeginning = new Map<string, string[]>();
 
-  private constructor(ids: ReadonlyMap<string, number>, starts: Uint32Array, all: Postings) {
+  private constructor({ ids, words }: TermReader, starts: Uint32Array, all: Postings, toolCount: number) {
     this.#ids = ids;
+    this.#terms = [...ids.keys()];
+    this.#words = words;
     this.#starts = starts;
     this.#all = all;
-    for (const term of ids.keys()) {
+    this.#toolCount = toolCount;
+    for (const term of this.#terms) {
       if (term.length <= SHORTEST_BEGINNING) continue;
       const beginning = term.slice(0, SHORTEST_BEGINNING);
       if (!this.#byBeginning.get(beginning)?.push(term)) this.#byBeginning.set(beginning, [term]);
@@ -43,11 +50,22 @@ export class TermIndex {
     }
     const starts = new Uint32Array(reader.ids.size + 1);
     for (let id = 0; id < reader.ids.size; id++) starts[id + 1] = (starts[id] ?? 0) + (reader.having[id] ?? 0);
-    return new TermIndex(reader.ids, starts, invert(reader, starts, tools.length));
+    return new TermIndex(reader, starts, invert(reader, starts, tools.length), tools.length);
   }
 
-  terms(): Iterable<string> {
-    return this.#ids.keys();
+  terms(): readonly string[] {
+    return this.#terms;
+  }
+
+  /** What `termsOf` gives, without stemming the catalog's own words again. */
+  termsOf(text: string): string[] {
+    const terms: string[] = [];
+    for (const word of wordsOf(text)) {
+      const ids = this.#words.get(word);
+      if (typeof ids === 'number') terms.push(this.#terms[ids] as string);
+      else if (ids?.length !== 0) for (const term of termsOfWord(word)) terms.push(term);
+    }
+    return terms;
   }
 
   /** The longer terms that begin with `start`. */
@@ -60,6 +78,12 @@ export class TermIndex {
   count(term: string): number {
     const id = this.#ids.get(term);
     return id === undefined ? 0 : (this.#starts[id + 1] ?? 0) - (this.#starts[id] ?? 0);
+  }
+
+  /** BM25's inverse document frequency. */
+  rarity(term: string): number {
+    const having = this.count(term);
+    return Math.log(1 + (this.#toolCount - having + 0.5) / (having + 0.5));
   }
 
   postings(term: string): Postings {

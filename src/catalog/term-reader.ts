@@ -20,14 +20,14 @@ export class TermReader {
   readonly #lastSeen: number[] = [];
   readonly #repeats: number[] = [];
   /** Each distinct word is split and stemmed once. Most have one term, which is kept without an array around it. */
-  readonly #words = new Map<string, number | number[]>();
+  readonly words = new Map<string, number | number[]>();
 
   /** The hottest loop of a start. Iterators would double its time wherever it is not yet optimized. */
   read(tool: Tool): void {
     const { terms, having, ends } = this;
     const lastSeen = this.#lastSeen;
     const repeats = this.#repeats;
-    const known = this.#words;
+    const known = this.words;
     const firstField = ends.length;
     fieldsOf(tool).forEach((text) => {
       const field = ends.length;
@@ -60,7 +60,7 @@ export class TermReader {
         : terms.length === 0
           ? NO_TERMS
           : terms.map((term) => this.#idOf(term));
-    this.#words.set(word, ids);
+    this.words.set(word, ids);
     return ids;
   }
 

@@ -12,9 +12,9 @@ export function chooseUpFront(
 ): { tools: Tool[]; warnings: string[] } {
   const always = catalog.servers.flatMap(({ tools, alwaysLoad }) => (alwaysLoad ? tools : []));
   const chosen = new Set([...always, ...pins.flatMap((pin) => catalog.get(pin) ?? [])]);
-  const volunteers = catalog.servers
-    .filter(({ alwaysLoad }) => alwaysLoad === undefined)
-    .flatMap(({ tools }) => tools.filter((tool) => tool.asksAlwaysLoad && !chosen.has(tool)));
+  const volunteers = catalog.volunteers.filter(
+    (tool) => catalog.server(tool.server)?.alwaysLoad === undefined && !chosen.has(tool),
+  );
   const granted = within(volunteers, allowance.volunteers);
   const { fitting, rest } = within([...chosen, ...granted.fitting], allowance.upFront);
   const deferred = (tools: Tool[], why: string): string[] =>
