@@ -1,4 +1,5 @@
 // Joins the ranking by words with the ranking by meaning.
+import { bisect } from './bisect.ts';
 import type { Ranked } from './ranker.ts';
 
 const WORDS_WEIGHT = 0.45;
@@ -31,13 +32,8 @@ export function highest(scores: Float32Array, limit: number, counts: (position: 
   for (let position = 0; position < scores.length; position++) {
     const score = scores[position] ?? 0;
     if (score <= least || !counts(position)) continue;
-    let low = 0;
-    for (let high = kept.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if ((scores[kept[middle] ?? 0] ?? 0) >= score) low = middle + 1;
-      else high = middle;
-    }
-    kept.splice(low, 0, position);
+    const place = bisect(kept.length, (at) => (scores[kept[at] ?? 0] ?? 0) >= score);
+    kept.splice(place, 0, position);
     if (kept.length > limit) kept.pop();
     if (kept.length === limit) least = scores[kept[limit - 1] ?? 0] ?? 0;
   }

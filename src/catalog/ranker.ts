@@ -2,6 +2,7 @@
 import type { ServerState } from '../core/server.ts';
 import { sum } from '../core/tokens.ts';
 import type { Tool } from '../core/tool.ts';
+import { bisect } from './bisect.ts';
 import { MAIN_FIELDS } from './fields.ts';
 import { fuse, highest } from './fusion.ts';
 import { Names } from './name-fit.ts';
@@ -153,11 +154,5 @@ export class Ranker {
 }
 
 function contains(ascending: Uint32Array, value: number): boolean {
-  let [low, high] = [0, ascending.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((ascending[middle] ?? 0) < value) low = middle + 1;
-    else high = middle;
-  }
-  return ascending[low] === value;
+  return ascending[bisect(ascending.length, (at) => (ascending[at] ?? 0) < value)] === value;
 }
