@@ -71,6 +71,18 @@ const standIns = {
   },
 };
 
+/** marked builds its patterns as it loads, which the chat's first frame need not wait for. */
+const lazyMarked = {
+  name: 'lazy-marked',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^marked$/, namespace: 'file' }, ({ path }) => ({ path, namespace: 'lazy' }));
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, () => ({
+      contents: "export const Lexer = new Proxy({}, { get: (_, key) => require('marked').Lexer[key] });",
+      resolveDir: '.',
+    }));
+  },
+};
+
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const texts = readdirSync(folder)
@@ -92,7 +104,8 @@ const { metafile, outputFiles } = await build({
   mainFields: ['module', 'main'],
   external: ['@vscode/ripgrep'],
   define: { 'process.env.NODE_ENV': '"production"' },
-  plugins: [dropUnused, editDependencies, standIns],
+  inject: ['src/ui/segmenter.ts'],
+  plugins: [dropUnused, editDependencies, standIns, lazyMarked],
   metafile: true,
   write: false,
   logLevel: 'warning',

@@ -56,6 +56,7 @@ export class MarkdownStream {
   }
 
   #endTable(columns: number): string[] {
+    if (this.#table.length === 0) return [];
     const lines = this.#table.splice(0);
     const [token] = Lexer.lex(lines.join('\n')) as MarkedToken[];
     if (token?.type !== 'table') return lines.flatMap((line) => block(line, columns));
