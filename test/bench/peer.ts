@@ -38,4 +38,4 @@ await compare('10,000 tools', spread(10_000), 5, (world, command) => runTask(wor
 await compare('24 real servers, cache warm', realServers(true), 3, (world, command) =>
   runTask(world, command, { env: { MCP_DISCOVERY_CACHE: '1' } }),
 );
-await compare("The chat's first frame, with 500 tools", spread(500), 7, firstFrame);
+await compare("The chat's first frame, with 500 tools", spread(500), 21, firstFrame);
