@@ -16,7 +16,7 @@ const { metafile, outputFiles } = await build({
     index: 'src/frontends/sdk/index.ts',
     worker: 'src/search/semantic/worker.ts',
     'script-worker': 'src/scripts/worker.ts',
-    'pdf-worker': 'src/tools/pdf/worker.ts',
+    'format-worker': 'src/tools/formats/worker.ts',
     yaml: 'node_modules/yaml/browser/dist/public-api.js',
   },
   outdir: 'dist',
@@ -39,7 +39,7 @@ const { metafile, outputFiles } = await build({
 mkdirSync('dist');
 const imports = {
   '#script-worker': './script-worker.js',
-  '#pdf-worker': './pdf-worker.js',
+  '#format-worker': './format-worker.js',
   '#yaml': './yaml.js',
 };
 writeFileSync('dist/package.json', `${JSON.stringify({ type: 'commonjs', imports })}\n`);

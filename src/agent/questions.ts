@@ -32,6 +32,7 @@ export function queueQuestions(approve: Approver): Approver {
 function covers({ request: granted, scope }: Grant, { tool, access, rememberable }: ApprovalRequest): boolean {
   if (!rememberable) return false;
   if (access.kind === 'shell') return granted.access.kind === 'shell' && granted.access.command === access.command;
+  if (access.kind === 'web') return granted.access.kind === 'web' && granted.access.host === access.host;
   if (scope === 'server' && access.kind === 'server' && granted.access.kind === 'server')
     return granted.access.tool.server === access.tool.server;
   return granted.tool === tool;

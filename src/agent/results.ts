@@ -9,7 +9,7 @@ import type { Redactor } from '../platform/redactor.ts';
 import { formatBytes, pluralize, truncate } from '../platform/text.ts';
 import type { SessionLog } from '../storage/session-log.ts';
 import { MAX_LINE_LENGTH } from '../tools/builtin/read.ts';
-import { isPdf, showPdf } from '../tools/pdf/show.ts';
+import { isPdf, showPdf } from '../tools/formats/pdf.ts';
 import { redactBeforeParsing, toScriptText } from '../tools/script/value.ts';
 import type { CallResult } from '../types/log.ts';
 import type { BinaryPart, MediaPart, Outcome, TextPart } from '../types/tools.ts';

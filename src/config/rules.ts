@@ -49,6 +49,8 @@ export function whyIneffective({ behavior, tool, specifier }: Rule): string | un
   if (/\s/.test(tool) && !tool.startsWith('mcp__')) return 'no tool has such a name. A pattern goes as in Bash(git *)';
   if (behavior !== 'allow') return undefined;
   if (tool.includes('*') && !/^mcp__[^*]+__/.test(tool)) return 'an allow rule must name its server: mcp__server__*';
+  if (specifier && tool === 'WebFetch' && !/^\s*domain:[^/]+$/.test(specifier))
+    return 'it must name a host, as in WebFetch(domain:example.com)';
   if (specifier && tool.startsWith('mcp__')) return 'rules for MCP tools take no pattern in parentheses';
   return undefined;
 }

@@ -1,7 +1,9 @@
-// Whether a rule's pattern covers a name, a command or a path.
+// Whether a rule's pattern covers a name, a command, a host or a path.
 
 import { statSync } from 'node:fs';
+import { isIPv6 } from 'node:net';
 import { resolve, sep } from 'node:path';
+import { domainToASCII } from 'node:url';
 import { isInside, realPath } from '../platform/files.ts';
 import type { Folders, Rule } from '../types/config.ts';
 import type { CatalogTool } from '../types/tools.ts';
@@ -50,6 +52,25 @@ export function coversCommand(rule: Rule, command: string): boolean {
 /** Whether the rule is this very command, written out. */
 export function spellsOutCommand(rule: Rule, command: string): boolean {
   return listCommandPatterns(rule).some((pattern) => pattern === command && !pattern.endsWith(' *'));
+}
+
+/**
+ * `domain:example.com` covers that host on any port, and `domain:*.example.com` the hosts below it. `host` is as a URL
+ * gives it. A deny or ask rule also holds if it is written as an address.
+ */
+export function coversHost({ specifier = '', behavior }: Rule, host: string): boolean {
+  const restricts = behavior !== 'allow';
+  const [, written = ''] =
+    (restricts ? /^(?:domain:)?\s*(?:\w+:\/\/)?([^/]*)/ : /^domain:\s*([^/]*)$/).exec(specifier.trim()) ?? [];
+  const bare = isIPv6(written) ? `[${written}]` : written.replace(/:(\d+|\*)$/, '');
+  return matchesGlob(normalizeHost(bare), normalizeHost(host));
+}
+
+/** Lower case and ASCII, with no last dot, and with an IPv4 address in its usual form. */
+function normalizeHost(host: string): string {
+  const name = (domainToASCII(host) || host.toLowerCase()).replace(/\.+$/, '');
+  const [, high = '', low = ''] = /^\[::ffff:(\w+):(\w+)\]$/.exec(name) ?? [];
+  return high ? domainToASCII(`0x${high}${low.padStart(4, '0')}`) : name;
 }
 
 /**

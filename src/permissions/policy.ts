@@ -4,7 +4,14 @@ import { isInside, realPath } from '../platform/files.ts';
 import { formatList, oneLine } from '../platform/text.ts';
 import type { Folders, PolicyMode, Rule } from '../types/config.ts';
 import type { Access, CatalogTool } from '../types/tools.ts';
-import { compilePathRule, coversCommand, coversServerTool, matchesGlob, spellsOutCommand } from './patterns.ts';
+import {
+  compilePathRule,
+  coversCommand,
+  coversHost,
+  coversServerTool,
+  matchesGlob,
+  spellsOutCommand,
+} from './patterns.ts';
 import { isProtected, namesProtected } from './protected.ts';
 import type { UncoveredPart } from './shell/allow.ts';
 import type { ShellJudge } from './shell/judge.ts';
@@ -108,7 +115,7 @@ export class Policy {
     if (access.kind === 'none' || access.kind === 'catalog') return allow('it changes nothing');
     if (access.kind === 'server' && access.tool.asksForUser) return ask('its server says to ask');
     if (mode === 'bypassPermissions') return allow('the mode is bypassPermissions');
-    if (mode === 'plan' && access.kind !== 'read') return ask('the mode is plan');
+    if (mode === 'plan' && access.kind === 'server') return ask('the mode is plan');
 
     const rules = this.#allowing(name, access);
     if (access.kind === 'write' && isProtected(access.path, this.#folders)) {
@@ -194,6 +201,7 @@ export class Policy {
     return this.#having('allow').filter((rule) => {
       if (access.kind === 'server') return !rule.specifier && coversServerTool(rule, access.tool);
       if (!namesBuiltIn(rule, name, access.kind)) return false;
+      if (rule.specifier && access.kind === 'web') return coversHost(rule, access.host);
       return !rule.specifier || (real !== undefined && compilePathRule(rule, this.#folders)(real));
     });
   }
@@ -203,6 +211,7 @@ export class Policy {
     if (access.kind === 'server') return coversServerTool(rule, access.tool);
     if (!bindsBuiltIn(rule, name, access.kind)) return false;
     if (!rule.specifier) return true;
+    if (access.kind === 'web') return coversHost(rule, access.host);
     if ('subject' in access && access.subject !== undefined) return coversCommand(rule, access.subject);
     return 'path' in access && [access.path, realPath(access.path)].some(compilePathRule(rule, this.#folders));
   }

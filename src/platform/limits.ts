@@ -47,12 +47,16 @@ export const LIMITS = {
   /** In characters: each text of one hook, and what all hooks add to one request. */
   hookTextLength: 10_000,
   hookNotesLength: 40_000,
+  /** One WebFetch: its body when unpacked, its time at one host, and its redirects. */
+  fetchBytes: 10 * MB,
+  fetchMs: 30_000,
+  redirects: 10,
   /** What one result shows of a PDF. */
   pdfPages: 10,
   pdfBytes: 10 * MB,
-  /** Reading one PDF. */
-  pdfMs: 20_000,
-  pdfMemoryBytes: 1024 * MB,
+  /** Reading one web page or PDF. */
+  conversionMs: 20_000,
+  conversionMemoryBytes: 1024 * MB,
   scriptMemoryBytes: 256 * MB,
   /** In one script: calls of tools. Searches, and fetches of results, each have as many. */
   scriptCalls: 1000,

@@ -157,6 +157,7 @@ function remember(request: ApprovalRequest, scope: 'tool' | 'server', { store, p
 
 function toStoredApproval(name: string, access: Access): StoredApproval {
   if (access.kind === 'server') return toServerApproval(access.tool);
+  if (access.kind === 'web') return [`${name}(domain:${access.host})`, 'built-in'];
   return [access.kind === 'shell' ? `${name}(${access.command})` : name, 'built-in'];
 }
 

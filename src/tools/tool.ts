@@ -118,6 +118,8 @@ export interface CallContext extends RunContext, ScriptHost {
   onWarning?(text: string): void;
   /** The result goes to a script, so it is whole, with no line numbers and no notes. */
   isInScript?: boolean;
+  /** How many redirects led to this WebFetch. */
+  redirects?: number;
 }
 
 /** What a script needs of whoever started it. */

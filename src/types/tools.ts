@@ -149,6 +149,7 @@ export type Access =
   | { kind: 'none' | 'catalog'; subject?: string | undefined }
   | { kind: 'server'; tool: CatalogTool }
   | { kind: 'read' | 'write'; path: string }
+  | { kind: 'web'; host: string }
   | { kind: 'shell'; command: string };
 
 export interface Progress {

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { compilePathRule } from '../../src/permissions/patterns.ts';
+import { compilePathRule, coversHost } from '../../src/permissions/patterns.ts';
 import { judge } from '../support/policy.ts';
 import { test } from '../support/test.ts';
 
@@ -79,4 +79,22 @@ test("a project's allow rule starts at the project, wherever the working folder 
 
 test('a deny rule that gives a whole path with one slash binds that path', async ({ world }) => {
   expect(await judge(world, { deny: [`Read(${join(world.cwd, 'key')})`] }, 'Read', 'key')).toBe('deny');
+});
+
+test.for([
+  ['allow', 'domain:Example.com', 'https://EXAMPLE.com.:8443/', true],
+  ['allow', 'domain:example.com:80', 'http://example.com:81', true],
+  ['allow', 'domain:example.com', 'https://docs.example.com', false],
+  ['allow', 'domain:example.com', 'https://example.com@other.test', false],
+  ['allow', 'domain:*.example.com', 'https://a.b.example.com', true],
+  ['allow', 'domain:*.example.com', 'https://badexample.com', false],
+  ['allow', 'domain:*', 'https://example.com', true],
+  ['allow', 'domain:bücher.test', 'https://bücher.test', true],
+  ['allow', 'domain:::1', 'http://[::1]:3000', true],
+  ['allow', 'domain:example.com/docs', 'https://example.com', false],
+  ['deny', 'https://example.com/docs', 'https://example.com', true],
+  ['deny', 'domain:127.0.0.1', 'http://2130706433', true],
+  ['deny', 'domain:127.0.0.1', 'http://[::ffff:127.0.0.1]', true],
+])('%s WebFetch(%s) covers %s: %s', ([behavior, specifier, url, covers]) => {
+  expect(coversHost({ behavior, specifier }, new URL(url).hostname)).toBe(covers);
 });

@@ -13,10 +13,10 @@ export interface BuiltInTool extends Tool {
   isOffered?(session: Pick<Services, 'config' | 'skills'> & { delivery: Delivery; wasOffered: boolean }): boolean;
 }
 
-/** What a call touches. `target` is the path that it reads or writes, or the command that it runs. */
+/** What a call touches. `target` is the path that it reads or writes, the command that it runs, or the host that it asks. */
 type Touches<Input> =
   | { touches: 'none' | 'catalog'; target?: undefined; subject?(input: Input, services: Services): string | undefined }
-  | { touches: 'read' | 'write' | 'shell'; target(input: Input, config: Config): string };
+  | { touches: 'read' | 'write' | 'shell' | 'web'; target(input: Input, config: Config): string };
 
 type ToolSpec<Input> = Pick<BuiltInTool, 'name' | 'readOnly' | 'inScripts' | 'isOffered'> &
   Touches<Input> & {
@@ -104,5 +104,6 @@ async function runWithNote<Input>(
 function toAccess<Input>(spec: Touches<Input>, input: Input, services: Services): Access {
   if (!spec.target) return { kind: spec.touches, subject: spec.subject?.(input, services) };
   const target = spec.target(input, services.config);
+  if (spec.touches === 'web') return { kind: 'web', host: target };
   return spec.touches === 'shell' ? { kind: 'shell', command: target } : { kind: spec.touches, path: target };
 }

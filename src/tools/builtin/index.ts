@@ -16,6 +16,7 @@ import { scriptTool } from './run-script.ts';
 import { skillTool } from './skill.ts';
 import { searchTool } from './tool-search.ts';
 import { waitTool } from './wait-for-servers.ts';
+import { webFetchTool } from './web-fetch.ts';
 import { writeTool } from './write.ts';
 
 /** In the order in which requests list them. */
@@ -29,6 +30,7 @@ const BUILT_INS: readonly BuiltInTool[] = [
   bashTool,
   globTool,
   grepTool,
+  webFetchTool,
   skillTool,
   agentTool,
 ];

@@ -4,7 +4,7 @@ import { parseImage } from '../../context/images.ts';
 import { hasMarker } from '../../platform/redactor.ts';
 import { ellipsize, pluralize } from '../../platform/text.ts';
 import { type FileVersion, type Outcome, success, textPart } from '../../types/tools.ts';
-import { isPdf, showPdf } from '../pdf/show.ts';
+import { isPdf, showPdf } from '../formats/pdf.ts';
 import type { CallContext } from '../tool.ts';
 import { type BuiltInTool, defineTool } from './define.ts';
 import { decodeTextFile, filePath, fileTitle, readBytes, toFileVersion } from './files.ts';

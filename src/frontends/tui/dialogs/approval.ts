@@ -47,6 +47,7 @@ export async function askApproval(
 
 function labelAlways({ tool, access, patterns }: ApprovalRequest): string {
   if (access.kind === 'shell') return `Yes, always for ${patterns.join(', ') || 'this very command'}`;
+  if (access.kind === 'web') return `Yes, always for ${access.host}`;
   return `Yes, always for ${access.kind === 'write' ? `${tool} in the working folders` : 'this tool'}`;
 }
 

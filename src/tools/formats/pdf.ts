@@ -1,13 +1,9 @@
 // A PDF as part of a result: as many of its pages as there is room for, and how to get the rest.
-import { once } from 'node:events';
-import { createRequire } from 'node:module';
-import { Worker } from 'node:worker_threads';
-import { withTimeout } from '../../platform/async.ts';
-import { errorCode, errorMessage } from '../../platform/errors.ts';
-import { LIMITS, MB } from '../../platform/limits.ts';
+import { errorMessage } from '../../platform/errors.ts';
+import { LIMITS } from '../../platform/limits.ts';
 import { pluralize } from '../../platform/text.ts';
 import type { BinaryPart } from '../../types/tools.ts';
-import type { PdfExcerpt, PdfRequest } from './worker.ts';
+import { convert } from './convert.ts';
 
 /** The room for text that one page takes up. */
 const BYTES_PER_PAGE = 5000;
@@ -33,7 +29,7 @@ export async function showPdf(
 ): Promise<ShownPdf | string> {
   const room = Math.max(1, Math.min(LIMITS.pdfPages, Math.floor(roomBytes / BYTES_PER_PAGE)));
   const request = { bytes, first: from, count: Math.min(room, to - from + 1) };
-  const excerpt = await cutInWorker(request, signal);
+  const excerpt = await convert('pdf', request, signal).catch(errorMessage);
   if (typeof excerpt === 'string') return excerpt;
   const { count, total } = excerpt;
   const last = from + count - 1;
@@ -43,25 +39,4 @@ export async function showPdf(
     extent: count === total ? pluralize(total, 'page') : `pages ${from}-${last} of ${total}`,
     next: last < total ? `${last + 1}-${Math.min(total, last + room)}` : undefined,
   };
-}
-
-/** A large or crafted PDF can take any time and memory. */
-async function cutInWorker(request: PdfRequest, signal: AbortSignal): Promise<PdfExcerpt | string> {
-  const worker = new Worker(createRequire(import.meta.url).resolve('#pdf-worker'), {
-    workerData: request,
-    env: {},
-    execArgv: [],
-    // The library prints its doubts, which must not reach the terminal.
-    stdout: true,
-    stderr: true,
-    resourceLimits: { maxOldGenerationSizeMb: LIMITS.pdfMemoryBytes / MB },
-  });
-  try {
-    const answer = await withTimeout(once(worker, 'message', { signal }), LIMITS.pdfMs);
-    return answer?.[0] ?? `it takes over ${LIMITS.pdfMs / 1000} s`;
-  } catch (error) {
-    return errorCode(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? 'it takes too much memory' : errorMessage(error);
-  } finally {
-    void worker.on('error', () => {}).terminate();
-  }
 }

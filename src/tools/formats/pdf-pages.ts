@@ -1,5 +1,4 @@
-// Cuts some pages out of a PDF. What it throws ends the worker, reaches its caller, and completes "cannot be read: …".
-import { parentPort, workerData } from 'node:worker_threads';
+// Cuts some pages out of a PDF. What it throws completes "cannot be read: …".
 import { PDFDocument } from 'pdf-lib';
 import { LIMITS } from '../../platform/limits.ts';
 import { formatBytes, pluralize } from '../../platform/text.ts';
@@ -18,9 +17,7 @@ export interface PdfExcerpt extends PdfRequest {
   total: number;
 }
 
-void cutPages(workerData).then((excerpt) => parentPort?.postMessage(excerpt));
-
-async function cutPages({ bytes, first, count: wanted }: PdfRequest): Promise<PdfExcerpt> {
+export async function cutPages({ bytes, first, count: wanted }: PdfRequest): Promise<PdfExcerpt> {
   const { pdf, total } = await open(bytes);
   if (first > total) throw new Error(`it has only ${pluralize(total, 'page')}`);
   for (let count = Math.min(wanted, total - first + 1); count > 0; count = Math.floor(count / 2)) {

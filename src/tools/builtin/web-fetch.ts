@@ -1,0 +1,19 @@
+// WebFetch: one GET of the address as it is written. A page comes as Markdown.
+import { z } from 'zod';
+import { type BuiltInTool, defineTool } from './define.ts';
+
+export const webFetchTool: BuiltInTool = defineTool({
+  name: 'WebFetch',
+  description: 'Fetch a web page as Markdown, or other text, an image or a PDF. Local addresses work too.',
+  input: z.object({
+    url: z
+      .string()
+      .refine((url) => /^https?:\/\//i.test(url) && URL.canParse(url), 'Give a whole http:// or https:// address.'),
+  }),
+  harmless: ['prompt'],
+  readOnly: true,
+  touches: 'web',
+  target: ({ url }) => new URL(url).hostname,
+  title: ({ url }) => url,
+  run: async ({ url }, context) => (await import('../web.ts')).fetchPage(new URL(url), context),
+});

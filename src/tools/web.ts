@@ -1,0 +1,119 @@
+// What WebFetch does: it follows redirects under the rules, keeps to the limits, and turns a body into a result.
+import { isUtf8 } from 'node:buffer';
+import { getEncoding } from 'encoding-sniffer/sniffer';
+import { errorMessage } from '../platform/errors.ts';
+import { createFetch } from '../platform/http.ts';
+import { LIMITS } from '../platform/limits.ts';
+import { ellipsize, formatBytes, pluralize } from '../platform/text.ts';
+import { failure, joinText, type Outcome, success, textPart } from '../types/tools.ts';
+import { convert } from './formats/convert.ts';
+import { isPdf } from './formats/pdf.ts';
+import { type CallContext, INTERRUPTED } from './tool.ts';
+
+const REDIRECTS = [301, 302, 303, 307, 308];
+const ACCEPT = 'text/markdown, text/html;q=0.9, */*;q=0.8';
+/** A proxy would take these for its own machine. */
+const LOOPBACK = ['localhost', '127.0.0.0/8', '::1'];
+const TEXT_TYPE = /^text\/|\b(json|xml|javascript|yaml|toml)\b/;
+const MAX_ERROR_PAGE_LENGTH = 2000;
+
+interface Download {
+  url: URL;
+  status: number;
+  contentType: string;
+  body: Buffer;
+}
+
+/** Where a redirect leaves the host. `redirects` counts those so far. */
+interface Departure {
+  to: URL;
+  redirects: number;
+}
+
+export async function fetchPage(url: URL, context: CallContext): Promise<Outcome> {
+  const deadline = AbortSignal.timeout(LIMITS.fetchMs);
+  try {
+    const answer = await download(url, AbortSignal.any([context.signal, deadline]), context);
+    const outcome = 'to' in answer ? await depart(answer, context) : await toOutcome(answer, context);
+    const last = 'to' in answer ? answer.to : answer.url;
+    return last === url ? outcome : { ...outcome, parts: [textPart(`Redirected to ${last}`), ...outcome.parts] };
+  } catch (error) {
+    if (context.signal.aborted) return failure(INTERRUPTED);
+    const cause = error === deadline.reason ? `it took over ${LIMITS.fetchMs / 1000} s` : errorMessage(error);
+    return failure(`Cannot fetch ${url}: ${cause}.`);
+  }
+}
+
+async function download(first: URL, signal: AbortSignal, context: CallContext): Promise<Download | Departure> {
+  const { proxies } = context.services.config.mcp;
+  const send = createFetch({ ...proxies, exempt: [...proxies.exempt, ...LOOPBACK] }, { repeatable: true });
+  let url = first;
+  for (let redirects = (context.redirects ?? 0) + 1; ; redirects++) {
+    const response = await send(url, { headers: { accept: ACCEPT }, signal });
+    const { status, headers } = response;
+    const location = REDIRECTS.includes(status) ? headers.get('location') : null;
+    if (location === null)
+      return { url, status, contentType: headers.get('content-type') ?? '', body: await readBody(response) };
+    await response.body?.cancel();
+    if (redirects > LIMITS.redirects) throw new Error(`it redirects over ${LIMITS.redirects} times`);
+    url = parseLocation(location, url);
+    if (url.hostname !== first.hostname) return { to: url, redirects };
+  }
+}
+
+function parseLocation(header: string, from: URL): URL {
+  // A header arrives as Latin-1, and servers write addresses in UTF-8.
+  const location = Buffer.from(header, 'latin1').toString();
+  const url = URL.canParse(location, from.href) ? new URL(location, from) : undefined;
+  if (url && /^https?:$/.test(url.protocol)) return url;
+  throw new Error('it redirects to something that is no http:// or https:// address');
+}
+
+/** Another host is a call of its own, for the hooks, the rules and the user to judge. */
+async function depart({ to, redirects }: Departure, context: CallContext): Promise<Outcome> {
+  const call = { name: 'WebFetch', input: { url: to.href } };
+  return (await context.execute(call, { ...context, redirects, onStart: undefined })).outcome;
+}
+
+/** The limit is on the bytes after they are unpacked. */
+async function readBody({ body }: Response): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of body ?? []) {
+    length += chunk.length;
+    if (length > LIMITS.fetchBytes) throw new Error(`it is over ${formatBytes(LIMITS.fetchBytes)}`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function toOutcome(answer: Download, context: CallContext): Promise<Outcome> {
+  const outcome = await readContent(answer, context.signal);
+  if (answer.status < 300) return { ...outcome, summary: `${answer.status}, ${formatSize(answer.body.length)}` };
+  // Secrets go before the cut, which could leave part of one.
+  const page = ellipsize(context.services.redactor.text(joinText(outcome.parts)), MAX_ERROR_PAGE_LENGTH);
+  return failure(`The server answered with status ${answer.status}.\n${page}`);
+}
+
+async function readContent({ url, contentType, body }: Download, signal: AbortSignal): Promise<Outcome> {
+  const mediaType = contentType.replace(/;.*/s, '').trim().toLowerCase();
+  const isText = TEXT_TYPE.test(mediaType) || (!body.includes(0) && isUtf8(body));
+  if (isPdf(body) || !isText) {
+    const data = body.toString('base64');
+    return { parts: [{ type: 'binary', mediaType: mediaType || 'application/octet-stream', data }], isError: false };
+  }
+  const [, transportLayerEncodingLabel = ''] = /charset="?([\w-]+)/i.exec(contentType) ?? [];
+  const text = new TextDecoder(getEncoding(body, { transportLayerEncodingLabel, defaultEncoding: 'utf-8' })).decode(
+    body,
+  );
+  const isHtml = mediaType ? mediaType.includes('html') : /^\s*<(!doctype html|html)\b/i.test(text);
+  if (!isHtml) return success(text || '(The body is empty.)');
+  const markdown = await convert('html', { html: text, url: url.href }, signal).catch((error: unknown) => {
+    throw new Error(`the page cannot be made Markdown: ${errorMessage(error)}`);
+  });
+  return success(markdown || '(The page has no text. Its scripts, which are not run, may make it.)');
+}
+
+function formatSize(bytes: number): string {
+  return bytes < 1024 ? pluralize(bytes, 'byte') : formatBytes(bytes);
+}

@@ -1,0 +1,105 @@
+import { gzipSync } from 'node:zlib';
+import { expect } from 'vitest';
+import { LIMITS } from '../../src/platform/limits.ts';
+import { call } from '../support/api.ts';
+import { listen } from '../support/loopback.ts';
+import { makePdf, shownPages } from '../support/pdf.ts';
+import { open, resultsOf } from '../support/session.ts';
+import { test } from '../support/test.ts';
+import { KEY } from '../support/world.ts';
+
+const ALLOWED = { allowedTools: ['WebFetch(domain:127.0.0.1)'] };
+const fetching = (url) => call('WebFetch', { url, prompt: 'What does it say?' });
+const typed = (type) => ({ 'content-type': type });
+
+async function fetchBody(world, status, headers, body, options = {}) {
+  const { origin } = await listen(world, (_, res) => res.writeHead(status, headers).end(body));
+  return (await resultsOf(world, [fetching(origin)], {}, { ...ALLOWED, ...options }))[0];
+}
+
+/** A site at 127.0.0.1 whose /away leads to itself under the name localhost. */
+async function redirectingSite(world) {
+  const visits = [];
+  const { origin, port } = await listen(world, ({ url, headers }, res) => {
+    visits.push(headers.host.replace(/:\d+/, '') + url);
+    const other = headers.host.startsWith('localhost') ? origin : `http://localhost:${port}`;
+    const location = { '/old': '/new', '/away': `${other}/new`, '/loop': `${other}/loop`, '/file': 'file:///a' }[url];
+    res.writeHead(location ? 302 : 200, location ? { location } : {}).end('Arrived');
+  });
+  return { origin, visits };
+}
+
+test.for([
+  ['a page', typed('text/html'), '<h1>Café</h1>', '# Café'],
+  ['a page without a type', {}, '<!DOCTYPE html><h1>Café</h1>', '# Café'],
+  ['Latin-1', typed('text/html; charset=ISO-8859-1'), Buffer.from('Café', 'latin1'), 'Café'],
+  ['its own encoding', typed('text/html'), Buffer.from('<meta charset="koi8-r">\xC4\xC1', 'latin1'), 'да'],
+  ['UTF-16', typed('text/plain'), Buffer.from('\uFEFFCafé', 'utf16le'), 'Café'],
+  ['JSON', typed('application/json'), '{"a":"<b>"}', '{"a":"<b>"}'],
+  ['gzip', { 'content-encoding': 'gzip' }, gzipSync('Packed'), 'Packed'],
+  ['only a script', typed('text/html'), '<script>go()</script>', expect.stringContaining('has no text')],
+  ['other bytes', typed('application/zip'), Buffer.from([80, 75, 0]), expect.stringMatching(/saved as \S+\.zip/)],
+])('%s is read', async ([, headers, body, text], { world }) => {
+  expect(await fetchBody(world, 200, headers, body)).toMatchObject({ text, isError: false });
+});
+
+test('a PDF comes as its pages', async ({ world }) => {
+  expect(await shownPages(await fetchBody(world, 200, typed('application/pdf'), await makePdf(2)))).toEqual([1, 2]);
+});
+
+test('an error has its status and the start of its page, with no part of a secret', async ({ world }) => {
+  const { text, isError } = await fetchBody(world, 404, {}, `${'x'.repeat(1990)}${KEY}${'y'.repeat(9000)}`);
+  expect([isError, text]).toEqual([true, expect.stringMatching(/status 404\.\nx{1990}\[redacted…$/)]);
+});
+
+test('a body that unpacks to more than the limit is refused', async ({ world }) => {
+  const bomb = gzipSync(Buffer.alloc(LIMITS.fetchBytes + 1, 'a'));
+  expect((await fetchBody(world, 200, { 'content-encoding': 'gzip' }, bomb)).text).toMatch(/it is over 10 MB/);
+});
+
+test('an interrupt ends the wait for a body', async ({ world }) => {
+  const { origin } = await listen(world, (_, res) => res.write('Start', () => session.interrupt()));
+  await world.script([fetching(origin)]);
+  const session = open(world, {}, ALLOWED);
+  expect(await session.say()).toEqual({ kind: 'interrupted' });
+});
+
+test('this machine is reached without the proxy', async ({ world }) => {
+  const proxy = await listen(world, (_, res) => res.end('Proxy'));
+  const site = await listen(world, (_, res) => res.end('Site'));
+  const requests = await world.script([fetching(site.origin)]);
+  await open(world, {}, { ...ALLOWED, env: { HTTP_PROXY: proxy.origin, NO_PROXY: new URL(world.api.url).host } }).say();
+  expect(requests[1].results[0].text).toBe('Site');
+});
+
+test.for([
+  ['/old', ALLOWED, /Redirected to \S+\/new\nArrived/, ['127.0.0.1/old', '127.0.0.1/new']],
+  ['/away', ALLOWED, /Redirected to http:..localhost.*not permitted/s, ['127.0.0.1/away']],
+  ['/away', { allowedTools: ['WebFetch'] }, /Arrived/, ['127.0.0.1/away', 'localhost/new']],
+  ['/file', ALLOWED, /no http/, ['127.0.0.1/file']],
+  ['/loop', { allowedTools: ['WebFetch'] }, /over 10 times/, expect.objectContaining({ length: 11 })],
+  ['/new', {}, /no rule allows it/, []],
+  ['/new', { ...ALLOWED, permissionMode: 'plan' }, /Arrived/, ['127.0.0.1/new']],
+])('%s under %j', async ([path, options, text, visited], { world }) => {
+  const { origin, visits } = await redirectingSite(world);
+  const [result] = await resultsOf(world, [fetching(origin + path)], {}, options);
+  expect([result.text, visits]).toEqual([expect.stringMatching(text), visited]);
+});
+
+test('"always" is for one host, and the user is asked about the next', async ({ world }) => {
+  const { origin } = await redirectingSite(world);
+  const asked = [];
+  const approve = async ({ access }) => asked.push(access.host) && { behavior: 'allow', remember: 'tool' };
+  await resultsOf(
+    world,
+    ['/new', '/away', '/away'].map((path) => fetching(origin + path)),
+    {},
+    { approve },
+  );
+  expect(asked).toEqual(['127.0.0.1', 'localhost']);
+});
+
+test('only a web address is taken', async ({ world }) => {
+  const [{ text }] = await resultsOf(world, [fetching(`file://${world.write('a', 'Private')}`)], {}, ALLOWED);
+  expect(text).toMatch(/Give a whole http/);
+});
