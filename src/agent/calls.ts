@@ -6,6 +6,7 @@ import { lastSeenVersion } from '../context/history.ts';
 import { listUsedSkills } from '../context/skills.ts';
 import { stringifyJson } from '../platform/json.ts';
 import { BYTES_PER_TOKEN } from '../platform/text.ts';
+import { Checkpoints } from '../storage/checkpoints.ts';
 import { selectBuiltIns } from '../tools/builtin/index.ts';
 import { scriptTool } from '../tools/builtin/run-script.ts';
 import { executeCall } from '../tools/executor.ts';
@@ -14,7 +15,7 @@ import { unwrapCall } from '../tools/resolve.ts';
 import { listInnerCalls } from '../tools/script/report.ts';
 import { type CallContext, type Execution, INTERRUPTED } from '../tools/tool.ts';
 import type { CallBlock } from '../types/messages.ts';
-import { failure, joinText, type Outcome, textPart } from '../types/tools.ts';
+import { failure, joinText, type Outcome, type ToolCall, textPart } from '../types/tools.ts';
 import { createCallHooks } from './hooks.ts';
 import { fitDocuments, fitResult, readWholeResult } from './results.ts';
 import type { SessionState, TurnContext } from './session-state.ts';
@@ -51,14 +52,24 @@ export async function runCalls(calls: readonly CallBlock[], turn: TurnContext): 
   if (errors.length > 0) throw errors[0];
 }
 
+/** A call that no reply made, and that is not logged. */
+export function callOutsideReply(
+  call: ToolCall,
+  turn: TurnContext,
+  changes: Partial<CallContext> = {},
+): Promise<Execution> {
+  const { resultBytes: bytes = DEFAULT_RESULT_BYTES, ...rest } = changes;
+  const context = createCallContext(`toolu_${randomUUID()}`, { bytes, earlierCalls: Promise.resolve() }, turn);
+  return executeCall(call, { ...context, ...rest });
+}
+
 /** For a skill whose text goes into a prompt or a notice. Its calls are under the model's rules, and are not logged. */
 export function createSkillHost(turn: TurnContext): SkillHost {
   const { services, state } = turn;
-  const slot = { bytes: DEFAULT_RESULT_BYTES, earlierCalls: Promise.resolve() };
   return {
     services,
     roomBytes: getAllowance(state.profile).projectInstructions * BYTES_PER_TOKEN,
-    call: async (call) => (await executeCall(call, createCallContext(`toolu_${randomUUID()}`, slot, turn))).outcome,
+    call: async (call) => (await callOutsideReply(call, turn)).outcome,
     warn: (text) => state.warnOnce(text),
   };
 }
@@ -82,6 +93,8 @@ async function runCall(block: CallBlock, slot: Slot, turn: TurnContext): Promise
   let startedAt: number | undefined;
   const execution = await executeCall(block, {
     ...createCallContext(block.id, slot, turn),
+    shell: { state: state.shell, folder: state.shell.folder, log: state.log },
+    isOvertaken: turn.chat?.hasPrompt,
     onStart(call, tool) {
       startedAt = performance.now();
       state.events.emit({ type: 'call', call });
@@ -98,6 +111,7 @@ function createCallContext(id: string, slot: Omit<Slot, 'release'>, turn: TurnCo
   const { services, state, approve, signal, runSubagent } = turn;
   const { prefix } = state.history;
   const delivery = prefix?.delivery ?? null;
+  const builtIns = selectBuiltIns(services, delivery, prefix);
   return {
     id,
     services,
@@ -107,12 +121,14 @@ function createCallContext(id: string, slot: Omit<Slot, 'release'>, turn: TurnCo
       approve,
       permissions: () => ({
         mode: state.choices.mode,
-        ownFolder: state.log.overflowFolder,
+        // A job goes on after /clear, and so does its file.
+        ownFolders: [...state.log.overflowFolders, ...state.shell.jobs.map(({ outputFile }) => outputFile)],
         skillFolders: listUsedSkills(state.log.entries).flatMap(({ folder }) => folder ?? []),
       }),
     },
     hooks: createCallHooks(turn),
-    builtIns: selectBuiltIns(services, delivery, prefix),
+    builtIns,
+    deferredBuiltIns: builtIns.filter(({ name }) => !isUpFront(name, state)),
     showsServerErrors: delivery !== null,
     earlierCalls: slot.earlierCalls,
     resultBytes: Math.min(DEFAULT_RESULT_BYTES, slot.bytes),
@@ -124,6 +140,8 @@ function createCallContext(id: string, slot: Omit<Slot, 'release'>, turn: TurnCo
     onInnerCall: (call) => state.record(call),
     onInnerRefusal: (call, reason) => state.events.emit({ type: 'refused', call, reason }),
     runSubagent: runSubagent && ((task) => runSubagent(task, id, turn)),
+    beforeWrite: (path, before, after) => new Checkpoints(state.rootLog, services.redactor).save(path, before, after),
+    onOutput: (lines) => state.events.emit({ type: 'output', callId: id, lines }),
     onWarning: (text) => state.warnOnce(text),
     onProgress: (progress) => state.events.emit({ type: 'progress', callId: id, progress }),
   };
@@ -135,10 +153,9 @@ async function recordResult(
   ms: number,
   { state, services, signal }: TurnContext,
 ): Promise<void> {
-  const isOffered = (tool: string): boolean => state.history.prefix?.tools.some(({ name }) => name === tool) ?? false;
   const limits = {
     roomBytes: Math.min(tool?.maxResultBytes ?? DEFAULT_RESULT_BYTES, slot.bytes),
-    canRead: isOffered('Read'),
+    canRead: isUpFront('Read', state),
     callId: call.id,
     log: state.log,
   };
@@ -148,10 +165,10 @@ async function recordResult(
   const number = state.log.entries.filter(({ type }) => type === 'result').length + 1;
   const fitted = fitResult(withUnseenDefinition(shown, state), {
     ...limits,
-    number: isOffered(scriptTool.name) ? number : undefined,
+    number: isUpFront(scriptTool.name, state) ? number : undefined,
     redactor: services.redactor,
   });
-  const { isError, loaded, file, skill, diff, summary } = outcome;
+  const { isError, loaded, file, skill, jobs, diff, summary } = outcome;
   state.record({
     type: 'result',
     callId: call.id,
@@ -161,19 +178,26 @@ async function recordResult(
     ...(loaded?.length ? { loaded } : {}),
     ...(file ? { file } : {}),
     ...(skill ? { skill } : {}),
+    ...(jobs ? { jobs } : {}),
     ...(diff ? { diff } : {}),
     ...(summary ? { summary } : {}),
     ms,
   });
 }
 
+function isUpFront(tool: string, { history }: SessionState): boolean {
+  return history.prefix?.tools.some(({ name }) => name === tool) ?? false;
+}
+
 /** The model may have guessed the arguments of a tool that it has not loaded, or has only in short. */
 function withUnseenDefinition(outcome: Outcome, state: SessionState): Outcome {
   const { misfit } = outcome;
   const seen = misfit && state.history.loaded.get(misfit.name);
-  if (!misfit?.origin || (seen && !seen.abridged)) return outcome;
+  if (!misfit || (seen ? !seen.abridged : isUpFront(misfit.name, state))) return outcome;
   const tokens = Math.min(getAllowance(state.profile).found, DEFAULT_RESULT_BYTES / BYTES_PER_TOKEN) - MISTAKE_TOKENS;
   const [{ name, description, inputSchema } = misfit] = fitDefinitions([misfit], tokens);
   const definition = stringifyJson({ name, description, input_schema: inputSchema });
-  return failure(`${joinText(outcome.parts)}\nIts definition, from its server: ${definition}`);
+  return failure(
+    `${joinText(outcome.parts)}\nIts definition${misfit.origin ? ', from its server' : ''}: ${definition}`,
+  );
 }

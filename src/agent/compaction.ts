@@ -2,7 +2,7 @@
 // notes so far. Until the last part is done nothing is written, so a failure loses nothing.
 import { getAllowance } from '../context/budget.ts';
 import { firstPart, framedSummary, renderTranscript, summaryRequest, summaryTokens } from '../context/compaction.ts';
-import { lastPrompt } from '../context/history.ts';
+import { lastPrompt, listSteering } from '../context/history.ts';
 import { findOpenImages } from '../context/images.ts';
 import { BYTES_PER_TOKEN, ellipsize, estimateTokens } from '../platform/text.ts';
 import { addUsage } from '../providers/models.ts';
@@ -72,7 +72,7 @@ export async function compact(
     reason: 'compaction',
     add,
     images,
-    summary: framedSummary(notes, open),
+    summary: framedSummary(notes, open ? [open, ...listSteering(state.log.entries, open)] : []),
     usage: addUsage(usages),
   });
   state.events.emit({ type: 'compacted', trigger, tokensBefore });

@@ -224,13 +224,13 @@ function listHooks({ services, state }: SessionContext): Hook[] {
   return [...services.config.hooks, ...(state.subagent?.hooks ?? [])];
 }
 
-function describeSession({ services, state: { log, choices, subagent } }: SessionContext): JsonObject {
+function describeSession({ services, state: { log, choices, shell, subagent } }: SessionContext): JsonObject {
   const { id, path } = subagent?.parent ?? log;
   const agent = subagent && { agent_id: log.id, agent_type: subagent.type };
   return {
     session_id: id,
     transcript_path: path,
-    cwd: services.config.folders.cwd,
+    cwd: shell.folder ?? services.config.folders.cwd,
     permission_mode: choices.mode,
     ...agent,
   };

@@ -1,7 +1,7 @@
 // The one loop: a prompt, then replies and their calls, until the model has answered.
 import { randomUUID } from 'node:crypto';
-import { entryTokens, fitDefinitions, getAllowance } from '../context/budget.ts';
-import { formatCount, pluralize } from '../platform/text.ts';
+import { fitDefinitions, getAllowance } from '../context/budget.ts';
+import { pluralize } from '../platform/text.ts';
 import { MAX_EMPTY_RETRIES, type ReceivedReply } from '../providers/reply.ts';
 import { NEVER_RAN } from '../tools/tool.ts';
 import type { TurnResult } from '../types/events.ts';
@@ -10,7 +10,9 @@ import { type CallBlock, getCalls, replyText, type StopReason } from '../types/m
 import type { ModelFailure } from '../types/provider.ts';
 import { closeCall, closeOpenCalls, runCalls } from './calls.ts';
 import { compactTurn } from './compaction.ts';
-import { isSentBack, screenPrompt, settleHooks } from './hooks.ts';
+import { describeRepository } from './git-status.ts';
+import { isSentBack, settleHooks } from './hooks.ts';
+import { admitPrompt, recordPrompt, takeSteering } from './prompts.ts';
 import { askModel } from './replies.ts';
 import type { TurnContext } from './session-state.ts';
 
@@ -27,18 +29,18 @@ const CUT_SHORT: Partial<Record<StopReason, string>> = {
 };
 
 export async function runTurn(prompt: Prompt, turn: TurnContext): Promise<TurnResult> {
-  const { services, state, signal } = turn;
-  const [tokens, { profile }] = [entryTokens(prompt), state];
-  if (tokens > getAllowance(profile).request)
-    return failed(
-      `The prompt has ~${formatCount(tokens)} tokens, too many for a ${formatCount(profile.window)} window. Put the text in a file, and name that.`,
-    );
-  const refusal = await screenPrompt(prompt, turn);
+  const refusal = await admitPrompt(prompt, turn);
   if (refusal) return refusal;
   await beginTurn(prompt, turn);
+  return continueTurn(turn);
+}
 
+/** Asks for replies until one is an answer. The log must have something new for the model, or a job must have ended. */
+export async function continueTurn(turn: TurnContext): Promise<TurnResult> {
+  const { services, state, signal } = turn;
   let [answer, cutInARow, emptyInARow, sentBack] = ['', 0, 0, 0];
   for (let replies = 0; !signal.aborted; replies++) {
+    await takeSteering(turn);
     if (settleHooks(state)) return { kind: 'answered', text: answer };
     if (replies === services.config.maxTurns)
       return { kind: 'max-turns', message: `Stopped at the limit of ${pluralize(replies, 'turn')} (--max-turns).` };
@@ -83,11 +85,9 @@ export async function runTurn(prompt: Prompt, turn: TurnContext): Promise<TurnRe
 async function beginTurn(prompt: Prompt, turn: TurnContext): Promise<void> {
   const { services, state, signal } = turn;
   closeOpenCalls(state);
-  state.record(prompt);
+  await recordPrompt(prompt, turn);
   state.searchTrail.beginTurn();
-  if (services.redactor.text(prompt.text) !== prompt.text.toWellFormed())
-    state.warnOnce('A configured secret was taken out of the prompt.');
-  await services.pool.ready(signal);
+  [state.git] = await Promise.all([state.subagent ? undefined : describeRepository(turn), services.pool.ready(signal)]);
   if (services.config.ranking.preload) await preload(prompt, turn);
 }
 
@@ -111,7 +111,7 @@ function recordReply(
   { reply, broken }: ReceivedReply,
   { services: { redactor }, state }: TurnContext,
 ): Record<'whole' | 'broken', CallBlock[]> {
-  const earlier = state.log.entries.flatMap((entry) => (entry.type === 'assistant' ? getCalls(entry) : []));
+  const earlier = state.log.stored.flatMap((entry) => (entry.type === 'assistant' ? getCalls(entry) : []));
   const usedIds = new Set(earlier.map(({ id }) => id));
   const calls: Record<'whole' | 'broken', CallBlock[]> = { whole: [], broken: [] };
   const content = reply.content.map((block) => {

@@ -1,6 +1,7 @@
-// Subagents work side by side, but the user gets their questions one at a time.
+// Questions on their way to the user, who gets them one at a time although subagents work side by side.
 import { unlessAborted } from '../platform/async.ts';
 import type { Approval, ApprovalRequest, Approver } from '../types/events.ts';
+import type { SessionState } from './session-state.ts';
 
 /** An answer of "always". */
 interface Grant {
@@ -26,6 +27,17 @@ export function queueQuestions(approve: Approver): Approver {
     const answer = earlier.then(() => ask(request, signal, grantsBefore));
     earlier = answer.catch(() => {});
     return answer;
+  };
+}
+
+/** The user's yes to a plan is what ends plan mode. */
+export function acceptPlans(approve: Approver, state: SessionState): Approver {
+  return async (request, signal) => {
+    const approval = await approve(request, signal);
+    // A host may have set the mode itself while it was asked.
+    if (request.touches === 'plan' && approval.behavior === 'allow' && state.choices.mode === 'plan')
+      state.choose({ mode: approval.mode ?? 'default' });
+    return approval;
   };
 }
 

@@ -11,6 +11,7 @@ import type { ModelResponse } from '../providers/client.ts';
 import { getMedia } from '../types/log.ts';
 import type { ModelFailure } from '../types/provider.ts';
 import { compactTurn } from './compaction.ts';
+import { reportJobs } from './jobs.ts';
 import type { SessionState, TurnContext } from './session-state.ts';
 
 /** How often one reply may need each kind of repair. */
@@ -29,6 +30,7 @@ export async function askModel(turn: TurnContext): Promise<ModelResponse> {
   for (;;) {
     const { decision, problem } = state.prepareRequest();
     if (problem) return { failure: { kind: 'fatal', message: problem } };
+    reportJobs(state);
     if (repaired.length === 0 && isNearlyFull(state)) {
       // Were it to drop what a search has just found, a small window would search and compact for ever.
       const failure = await compactTurn(turn, justFound(state.history));

@@ -1,6 +1,6 @@
 // Cuts a call's whole outcome to what fits in the context. What does not fit goes to a file, where scripts find it.
 
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { describeShape, sampleValue } from '../catalog/shape.ts';
 import { parseImage } from '../context/images.ts';
 import { errorMessage } from '../platform/errors.ts';
@@ -90,7 +90,7 @@ export function readWholeResult(log: SessionLog, number: number): string {
   const names = result.whole
     ? [result.whole]
     : [EXACT_FILE, TEXT_FILE].map((end) => nameResultFile(result.callId, end));
-  const path = names.map((name) => log.findOverflow(name)).find(existsSync);
+  const path = names.map((name) => log.findOverflow(name)).find(Boolean);
   if (path) return readFileSync(path, 'utf8');
   if (result.whole) throw new Error(`The file that held result(${number}) is gone.`);
   return joinTextParts(result.content);

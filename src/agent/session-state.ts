@@ -1,7 +1,7 @@
 // A session's log and the user's choices. It writes what the context manager plans, and announces every entry.
 import { explainNoBypass } from '../config/permissions.ts';
 import { type Budget, measureBudget } from '../context/budget.ts';
-import { type History, readHistory } from '../context/history.ts';
+import { type History, lastPrompt, readHistory } from '../context/history.ts';
 import { type ContextInput, type ContextPlan, planContext } from '../context/plan.ts';
 import type { PrefixChange } from '../context/prefix.ts';
 import type { Instructions } from '../extensions/instructions.ts';
@@ -14,12 +14,13 @@ import { SearchTrail } from '../search/learning/trail.ts';
 import type { SessionLog } from '../storage/session-log.ts';
 import { listUsableAgents } from '../tools/builtin/agent.ts';
 import { listDefinitions, selectBuiltIns } from '../tools/builtin/index.ts';
+import { Shell } from '../tools/shell/shell.ts';
 import type { Services } from '../tools/tool.ts';
 import type { SubagentTask } from '../types/agents.ts';
 import type { PolicyMode } from '../types/config.ts';
 import type { AgentEvent, Approver } from '../types/events.ts';
 import type { Hook, SubagentIdentity } from '../types/hooks.ts';
-import type { Entry } from '../types/log.ts';
+import type { Entry, Prompt } from '../types/log.ts';
 import type { Outcome } from '../types/tools.ts';
 
 /** What a turn needs of the runtime. */
@@ -44,6 +45,8 @@ export interface TurnContext {
   /** Absent where there is nobody to ask. */
   approve: Approver | undefined;
   signal: AbortSignal;
+  /** The prompts that the user has typed in the chat since the turn began. A subagent's own turn lacks it. */
+  chat?: { hasPrompt(): boolean; takePrompt(): Prompt } | undefined;
   /** Answers the call `callId` of `turn`. A subagent's own turn lacks it. */
   runSubagent?(task: SubagentTask, callId: string, turn: TurnContext): Promise<Outcome>;
 }
@@ -81,8 +84,13 @@ export class HookState {
 
 export class SessionState {
   hooks = new HookState();
+  shell = new Shell();
   /** Present in a subagent's session, which then fires SubagentStop in place of Stop, and no prompt or session event. */
   subagent: SubagentIdentity | undefined;
+  /** Whether there is a user to put a plan to. */
+  canAsk = false;
+  /** The repository's branch and status, as they were at the last prompt. */
+  git: string | undefined;
   readonly events = new Emitter<AgentEvent>();
   readonly searchTrail = new SearchTrail();
   readonly #services: AgentServices;
@@ -101,6 +109,11 @@ export class SessionState {
     return this.#log;
   }
 
+  /** The log of the user's own session, which also keeps the checkpoints of its subagents. */
+  get rootLog(): SessionLog {
+    return this.#log;
+  }
+
   get choices(): Readonly<SessionChoices> {
     return this.#choices;
   }
@@ -114,7 +127,7 @@ export class SessionState {
   }
 
   get profile(): ModelProfile {
-    const model = this.choices.model ?? this.#log.entries.findLast((entry) => entry.type === 'prefix')?.model;
+    const model = this.choices.model ?? this.#log.stored.findLast((entry) => entry.type === 'prefix')?.model;
     return getModelProfile(model ?? DEFAULT_MODEL, this.#services.config.contextWindow);
   }
 
@@ -137,7 +150,15 @@ export class SessionState {
       profile: this.profile,
       portable: this.choices.portable,
       entries: this.#log.entries,
-      builtIns: (delivery, previous) => listDefinitions(selectBuiltIns(services, delivery, previous), delivery),
+      situation: {
+        now: new Date(),
+        mode: this.choices.mode,
+        canAsk: this.canAsk,
+        git: this.git,
+        shellFolder: this.shell.folder,
+      },
+      builtIns: (delivery, previous) =>
+        listDefinitions(selectBuiltIns(services, delivery, previous), delivery, this.profile.window),
     };
   }
 
@@ -154,6 +175,13 @@ export class SessionState {
     this.#log = log;
     this.#warned.clear();
     this.hooks = new HookState();
+    this.shell.folder = undefined;
+  }
+
+  /** Goes back to before the prompt with this id. What the SessionStart hooks said goes with the first. */
+  rewind(promptId: string): void {
+    this.#log.rewind(promptId);
+    if (!lastPrompt(this.#log.entries)) this.hooks.started = undefined;
   }
 
   record(given: Entry): void {

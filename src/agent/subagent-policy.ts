@@ -4,6 +4,7 @@ import { type PermissionContext, Policy, type RuleSubject, type Verdict } from '
 import { formatList } from '../platform/text.ts';
 import { agentTool } from '../tools/builtin/agent.ts';
 import { findBuiltIn } from '../tools/builtin/index.ts';
+import { taskStopTool } from '../tools/builtin/task-stop.ts';
 import { waitTool } from '../tools/builtin/wait-for-servers.ts';
 import type { Services } from '../tools/tool.ts';
 import type { AgentType } from '../types/agents.ts';
@@ -64,8 +65,8 @@ export class SubagentPolicy extends Policy {
       if (onlyReads) return 'readOnly' in tool && tool.readOnly === true;
       return tools?.some((rule) => coversServerTool({ ...rule, behavior: 'ask' }, tool)) ?? true;
     }
-    if (tool.name === agentTool.name) return false;
-    if (!findBuiltIn(tool.name)) return true;
+    if (tool.name === agentTool.name || tool.touches === 'plan') return false;
+    if (!findBuiltIn(tool.name) || tool.name === taskStopTool.name) return true;
     if (tool.touches === 'catalog' || tool.name === waitTool.name) return this.usesServers;
     if (onlyReads) return tool.touches !== 'write';
     return tools?.some((rule) => matchesGlob(rule.tool, tool.name)) ?? true;

@@ -4,7 +4,9 @@ import { ServerPool } from '../mcp/pool.ts';
 import { pluralize } from '../platform/text.ts';
 import { getModelProfile, type ModelProfile } from '../providers/models.ts';
 import { SearchService } from '../search/service.ts';
+import type { SessionLog } from '../storage/session-log.ts';
 import { expandSkill } from '../tools/expand-skill.ts';
+import { Shell } from '../tools/shell/shell.ts';
 import type { AgentType, SubagentTask } from '../types/agents.ts';
 import type { Config } from '../types/config.ts';
 import type { AgentEvent, Approver, TurnResult } from '../types/events.ts';
@@ -36,6 +38,7 @@ export async function runSubagent({ type, prompt }: SubagentTask, callId: string
     const result = await runTurn({ type: 'user', text: prompt }, own);
     return toOutcome(result, state.log.entries);
   } finally {
+    await state.shell.stopAll();
     state.log.close();
     await close();
   }
@@ -51,6 +54,11 @@ class SubagentState extends SessionState {
     this.#type = type;
     this.subagent = { type: type.name, parent: parent.log, hooks: type.hooks ?? [] };
     this.hooks = new HookState(parent.hooks);
+    this.shell = new Shell(parent.shell);
+  }
+
+  override get rootLog(): SessionLog {
+    return this.#parent.rootLog;
   }
 
   /** The parent's mode is read for each call, since the user may change it at any time. */

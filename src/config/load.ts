@@ -105,6 +105,7 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
     builtInTools,
     scriptTimeoutMs: variables.number('TOOLSCOUT_SCRIPT_TIMEOUT_MS') ?? 30_000,
     api: readApi(variables),
+    bashTimeout: variables.bashTimeout(),
     search: { ...variables.search(), portable: flags.portable ?? store.user.portable },
     ranking: readRanking(flags, variables, store.user.semantic),
     mcp: { ...variables.mcp(store.user.discoveryCache), servers: servers.map(({ server }) => server) },

@@ -1,7 +1,7 @@
 // The environment variables that toolscout reads, once settings files have been laid over them.
 
 import { UsageError } from '../platform/errors.ts';
-import type { Environment, McpConfig, Proxies, SearchConfig, SearchSetting } from '../types/config.ts';
+import type { Config, Environment, McpConfig, Proxies, SearchConfig, SearchSetting } from '../types/config.ts';
 import type { Settings } from './settings.ts';
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -67,6 +67,11 @@ export class Variables {
         ?.toLowerCase()
         .match(/[^\s,]+/g) ?? [];
     return { http: address(spelled('HTTP_PROXY')), https: address(spelled('HTTPS_PROXY')), exempt };
+  }
+
+  bashTimeout(): Config['bashTimeout'] {
+    const [given, max] = [this.number('BASH_DEFAULT_TIMEOUT_MS'), this.number('BASH_MAX_TIMEOUT_MS')];
+    return { defaultMs: given ?? 120_000, maxMs: Math.max(max ?? 600_000, given ?? 0) };
   }
 
   mcp(isCacheRemembered: boolean): Omit<McpConfig, 'servers'> {

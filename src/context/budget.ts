@@ -93,6 +93,11 @@ export function entryTokens(entry: Entry): number {
   }
 }
 
+/** Such a window gets short system text, and fewer tools up front. */
+export function isSmallWindow(window: number): boolean {
+  return window < 32_000;
+}
+
 export function getAllowance({ window, replyTokens }: ModelProfile): Allowance {
   const share = (divisor: number): number => Math.floor(window / divisor);
   return {
@@ -102,7 +107,7 @@ export function getAllowance({ window, replyTokens }: ModelProfile): Allowance {
     skillList: Math.min(2000, share(20)),
     keptSkills: Math.min(25_000, share(8)),
     volunteers: share(10),
-    upFront: window < 32_000 ? share(5) : window - replyTokens - share(10),
+    upFront: isSmallWindow(window) ? share(5) : window - replyTokens - share(10),
     found: share(5),
     kept: share(10),
     results: share(5),

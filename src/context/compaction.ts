@@ -58,9 +58,10 @@ export function summaryRequest(profile: ModelProfile, notes: string, part: strin
   };
 }
 
-/** What stands in for the history. A prompt that is still being answered is kept word for word. */
-export function framedSummary(notes: string, open: Prompt | undefined): string {
-  const request = open ? `\n\n[Go on with the latest request of the user, which was:]\n${open.text}` : '';
+/** What stands in for the history. A prompt that is still being answered is kept word for word, with its steering. */
+export function framedSummary(notes: string, open: readonly Prompt[]): string {
+  const words = open.map(({ text }) => text).join('\n[While you worked on it, the user added:]\n');
+  const request = words && `\n\n[Go on with the latest request of the user, which was:]\n${words}`;
   return `[The conversation so far was replaced by these notes.]\n${notes}${request}`;
 }
 

@@ -9,7 +9,7 @@ export interface History {
   prefix: Prefix | undefined;
   /** The position of `prefix` in `live`. */
   prefixAt: number;
-  /** The MCP tools that the model has been given, by the names that it calls. */
+  /** The MCP tools and the deferred built-in ones that the model has been given, by the names that it calls. */
   loaded: ReadonlyMap<string, ToolDefinition>;
 }
 
@@ -19,10 +19,11 @@ export function readHistory(entries: readonly Entry[]): History {
   const prefixAt = live.findLastIndex((entry) => entry.type === 'prefix');
   const prefix = live[prefixAt] as Prefix | undefined;
   const found = live.slice(prefixAt + 1).flatMap((entry) => (entry.type === 'result' ? (entry.loaded ?? []) : []));
+  const upFront = prefix?.tools.filter(({ origin }) => origin) ?? [];
   const loaded = new Map<string, ToolDefinition>();
   // The first stays: once a definition is in the history, only a new prefix can replace it.
-  for (const definition of [...(prefix?.tools ?? []), ...(prefix?.kept ?? []), ...found])
-    if (definition.origin && !loaded.has(definition.name)) loaded.set(definition.name, definition);
+  for (const definition of [...upFront, ...(prefix?.kept ?? []), ...found])
+    if (!loaded.has(definition.name)) loaded.set(definition.name, definition);
   return { live, prefix, prefixAt, loaded };
 }
 
@@ -35,9 +36,7 @@ export function justFound({ live }: History): ToolDefinition[] {
 /** What the model has seen of the file at `path`, if it ever read or wrote it. A script also knows what scripts saw. */
 export function lastSeenVersion(entries: readonly Entry[], path: string, isScript = false): SeenFile | undefined {
   const versions = entries.flatMap((entry) =>
-    (entry.type === 'result' || (isScript && entry.type === 'inner-call')) && entry.file?.path === path
-      ? [entry.file]
-      : [],
+    'file' in entry && entry.file?.path === path && (isScript || entry.type !== 'inner-call') ? [entry.file] : [],
   );
   const sha256 = versions.at(-1)?.sha256;
   if (sha256 === undefined) return undefined;
@@ -52,8 +51,19 @@ function findUnseenLine(views: readonly FileVersion[]): number | null {
   return views.some(({ lines }) => lines !== undefined && next > lines) ? null : next;
 }
 
+/** Those that started a turn. */
+export function listPrompts<T extends Entry>(entries: readonly T[]): (T & Prompt)[] {
+  return entries.filter((entry): entry is T & Prompt => entry.type === 'user' && !entry.aside);
+}
+
 export function lastPrompt(entries: readonly Entry[]): Prompt | undefined {
-  return entries.findLast((entry) => entry.type === 'user');
+  return listPrompts(entries).at(-1);
+}
+
+/** What the user has typed while `prompt` was being answered. */
+export function listSteering(entries: readonly Entry[], prompt: Prompt): Prompt[] {
+  const since = entries.slice(entries.lastIndexOf(prompt));
+  return since.filter((entry): entry is Prompt => entry.type === 'user' && entry.aside === 'steering');
 }
 
 /** The real names of the tools that were called, the latest first. */

@@ -12,13 +12,15 @@ import type { Entry, Notice, Prefix } from '../types/log.ts';
 import type { Delivery } from '../types/provider.ts';
 import type { ToolDefinition } from '../types/tools.ts';
 import { agentNotice } from './agent-list.ts';
-import { getAllowance } from './budget.ts';
+import { getAllowance, isSmallWindow } from './budget.ts';
 import { decideSearch, roomForTools, type SearchDecision } from './decision.ts';
 import { readHistory } from './history.ts';
 import { type InstructionInput, planInstructions } from './instructions.ts';
 import { serverNotice } from './notices.ts';
-import { chooseUpFront, nextPrefix, type PrefixChange, systemText } from './prefix.ts';
+import { chooseUpFront, nextPrefix, type PrefixChange } from './prefix.ts';
+import { type Situation, situationNotice } from './situation.ts';
 import { keptSkillsNotice, skillListNotice } from './skills.ts';
+import { systemText } from './system.ts';
 
 export interface ContextInput {
   config: Config;
@@ -31,7 +33,8 @@ export interface ContextInput {
   agents: readonly AgentType[];
   pins: readonly string[];
   portable: boolean;
-  builtIns(delivery: Delivery, previous: Prefix | undefined): ToolDefinition[];
+  situation: Situation;
+  builtIns(delivery: Delivery, previous: Prefix | undefined): Record<'upFront' | 'deferred', ToolDefinition[]>;
 }
 
 export interface ContextPlan {
@@ -60,14 +63,18 @@ export function planContext(input: ContextInput, change?: PrefixChange): Context
   });
   const { delivery, overflowed } = decision;
   const upFront = delivery ? chooseUpFront(catalog, pins, allowance) : { tools: catalog.tools, warnings: [] };
-  const tools = [...input.builtIns(delivery, history.prefix), ...upFront.tools.map(({ definition }) => definition)];
+  const builtIns = input.builtIns(delivery, history.prefix);
+  const tools = [...builtIns.upFront, ...upFront.tools.map(({ definition }) => definition)];
+  const system = systemText(config, listNames(builtIns.upFront), isSmallWindow(profile.window));
+  const deferred = listNames(builtIns.deferred);
 
-  const isWithdrawn = ({ name, origin }: ToolDefinition): boolean =>
-    origin !== undefined &&
-    !catalog.get(name) &&
-    (catalog.server(origin.server)?.status === 'disabled' ||
-      policy.findDenyRule({ ...origin, spellings: listSpellings(origin) }) !== undefined);
-  const wanted = { model: profile.id, system: systemText(config, delivery), delivery, overflowed, tools };
+  const isWithdrawn = ({ name, origin }: ToolDefinition): boolean => {
+    if (!origin) return !deferred.includes(name);
+    if (catalog.get(name)) return false;
+    const isDisabled = catalog.server(origin.server)?.status === 'disabled';
+    return isDisabled || policy.findDenyRule({ ...origin, spellings: listSpellings(origin) }) !== undefined;
+  };
+  const wanted = { model: profile.id, system, delivery, overflowed, tools };
   const prefix = nextPrefix({ entries, history, catalog, wanted, keptTokens: allowance.kept, isWithdrawn }, change);
 
   const after = prefix ? readHistory([...entries, prefix]) : history;
@@ -78,6 +85,7 @@ export function planContext(input: ContextInput, change?: PrefixChange): Context
     keptSkillsNotice(entries, after, allowance),
     agentNotice(after, input.agents, profile.window),
     serverNotice({ history: after, catalog, allowance, descriptionLength: config.mcp.descriptionLength }),
+    situationNotice(after, input.situation, deferred),
   ];
   return {
     decision,
@@ -90,6 +98,10 @@ export function planContext(input: ContextInput, change?: PrefixChange): Context
     ],
     problem: !delivery && catalog.tokens > roomForTools(profile) ? describeMisfit(input, decision) : undefined,
   };
+}
+
+function listNames(definitions: readonly ToolDefinition[]): string[] {
+  return definitions.map(({ name }) => name);
 }
 
 function describeMisfit({ catalog, profile }: ContextInput, { reason }: SearchDecision): string {

@@ -20,6 +20,7 @@ const WHY_WITHHELD = {
   omitted: 'Only the latest are kept.',
   refused: 'It cannot be shown, since the API refused it or one that was sent with it.',
 };
+const STEERING = '[The user writes, while you work:]';
 
 export interface RequestOptions {
   maxTokens: number;
@@ -82,7 +83,7 @@ function splitIntoStretches(live: readonly Entry[], prefixAt: number): Stretch[]
   for (const [at, entry] of live.entries()) {
     const current = at > prefixAt;
     if (entry.type === 'assistant') stretches.push({ reply: { entry, current }, entries: [] });
-    else if (entry.type === 'user') stretches.push({ entries: [{ entry, current }] });
+    else if (entry.type === 'user' && entry.aside !== 'steering') stretches.push({ entries: [{ entry, current }] });
     else stretches.at(-1)?.entries.push({ entry, current });
   }
   return stretches;
@@ -114,7 +115,8 @@ class MessageWriter {
     const results = placed
       .flatMap(({ entry, current }) => (entry.type === 'result' ? [this.#result(entry, current)] : []))
       .sort((a, b) => order.indexOf(a.block.callId) - order.indexOf(b.block.callId));
-    const prompt = entries.find((entry) => entry.type === 'user');
+    const said = entries.filter((entry) => entry.type === 'user');
+    const prompt = said.find(({ aside }) => !aside);
     const asides = [
       ...results.map(({ aside }) => aside),
       prompt && this.#awaitsReply ? '[The turn before this one was cut short.]' : '',
@@ -126,8 +128,10 @@ class MessageWriter {
         ? '[The tools or settings were updated. Go on.]'
         : '',
     ];
-    this.#awaitsReply = prompt !== undefined || results.length > 0;
-    const asked = prompt ? this.#parts([...(prompt.images ?? []), textPart(prompt.text)]) : [];
+    this.#awaitsReply ||= prompt !== undefined || results.length > 0;
+    const asked = said.flatMap(({ images = [], text, aside }) =>
+      this.#parts([...images, textPart(aside === 'steering' ? `${STEERING}\n${text}` : text)]),
+    );
     const carried = entries.filter(({ type }) => type === 'prefix').flatMap(getMedia);
     return [...results.map(({ block }) => block), ...this.#parts([...carried, ...asides.map(textPart)]), ...asked];
   }

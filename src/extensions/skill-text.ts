@@ -3,6 +3,7 @@
 
 import { dirname } from 'node:path';
 import { listPluginVariables } from '../config/plugins.ts';
+import { quoteForShell } from '../platform/processes.ts';
 import type { Config } from '../types/config.ts';
 import type { Skill } from './skill-files.ts';
 
@@ -114,5 +115,5 @@ function fillCommand(command: string, lookUp: Lookup): string | undefined {
 }
 
 function quoteWord(word: string): string {
-  return PLAIN.test(word) && /^\S+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return PLAIN.test(word) && /^\S+$/.test(word) ? word : quoteForShell(word);
 }

@@ -3,6 +3,7 @@
 import { isInside, realPath } from '../platform/files.ts';
 import { formatList, oneLine } from '../platform/text.ts';
 import type { Folders, PolicyMode, Rule } from '../types/config.ts';
+import { CHECKPOINT_SUFFIX } from '../types/log.ts';
 import type { Access, CatalogTool } from '../types/tools.ts';
 import {
   compilePathRule,
@@ -18,10 +19,21 @@ import type { ShellJudge } from './shell/judge.ts';
 import type { PathRule, RuleMatch } from './shell/restrict.ts';
 
 /** What can be judged at once. A command has to wait for the parser. */
-type PlainAccess = Exclude<Access, { kind: 'shell' }>;
+type PlainAccess = Exclude<Access, ShellAccess>;
+type ShellAccess = Extract<Access, { kind: 'shell' }>;
 
 /** Rules for `Read` and `Edit` cover every tool that reads, and every tool that writes. */
 const FAMILIES: Partial<Record<Access['kind'], string>> = { read: 'Read', write: 'Edit' };
+
+/** Checkpoints hold files as they were, secrets and all. */
+const CHECKPOINT_RULE: Rule = {
+  behavior: 'deny',
+  tool: 'Read',
+  specifier: `*${CHECKPOINT_SUFFIX}`,
+  text: 'on checkpoints',
+  source: 'toolscout itself',
+  root: '/',
+};
 
 const MAX_NAMED_PARTS = 5;
 const MAX_PART_LENGTH = 200;
@@ -45,8 +57,8 @@ export interface Verdict {
 
 export interface PermissionContext {
   mode: PolicyMode;
-  /** The session's overflow files. */
-  ownFolder?: string;
+  /** Those with the session's saved results. */
+  ownFolders?: readonly string[];
   /** Those of the skills in use, which may be read unless a rule says otherwise. */
   skillFolders?: readonly string[];
   /** Whether the user has said "always" to this very call or definition. */
@@ -83,14 +95,18 @@ export class Policy {
 
   /** The verdict of the first deny rule, or else ask rule, that covers the call. */
   restriction(name: string, access: PlainAccess): Verdict | undefined {
-    const rule = this.#restricting().find((each) => this.#restricts(each, name, access));
+    const isCheckpoint =
+      'path' in access && access.path.endsWith(CHECKPOINT_SUFFIX) && isWithin(access.path, [this.#folders.data]);
+    const rule = isCheckpoint
+      ? CHECKPOINT_RULE
+      : this.#restricting().find((each) => this.#restricts(each, name, access));
     return rule && byRule(rule);
   }
 
   /** Like `restriction`, for any call. A command that such a rule may turn out to cover gets `ask`. */
   async restrictCall(name: string, access: Access): Promise<Verdict | undefined> {
     if (access.kind !== 'shell') return this.restriction(name, access);
-    const match = this.#matchLine(name, await this.#parse(access.command));
+    const match = this.#matchLine(name, await this.#parse(access));
     return match && byMatch(match, access.command);
   }
 
@@ -101,16 +117,19 @@ export class Policy {
   /** Like `judge`, for any call. */
   async judgeCall(name: string, access: Access, context: PermissionContext): Promise<Verdict> {
     if (access.kind !== 'shell') return this.judge(name, access, context);
-    return applyDontAsk(await this.#judgeLine(name, access.command, context), context);
+    return applyDontAsk(await this.#judgeLine(name, access, context), context);
   }
 
   #judge(name: string, access: PlainAccess, context: PermissionContext): Verdict {
-    const { mode, ownFolder, skillFolders = [], approved } = context;
-    if (access.kind === 'read' && ownFolder && isWithin(access.path, [ownFolder]))
-      return allow('it is a result of this session');
+    const { mode, ownFolders = [], skillFolders = [], approved } = context;
+    if (access.kind === 'read' && isWithin(access.path, ownFolders)) return allow('it is a result of this session');
     const restriction = this.restriction(name, access);
     if (restriction?.behavior !== 'deny' && mode === 'plan' && access.kind === 'write')
       return { behavior: 'deny', reason: 'the mode is plan, which changes no files' };
+    if (restriction?.behavior !== 'deny' && access.kind === 'plan')
+      return mode === 'plan'
+        ? ask('only the user can accept a plan')
+        : { behavior: 'deny', reason: `the mode is ${mode}, so there is no plan mode to leave` };
     if (restriction) return restriction;
     if (access.kind === 'none' || access.kind === 'catalog') return allow('it changes nothing');
     if (access.kind === 'server' && access.tool.asksForUser) return ask('its server says to ask');
@@ -132,9 +151,9 @@ export class Policy {
     return approved ? allow('you approved it') : { ...ask('no rule allows it'), rememberable: true };
   }
 
-  async #judgeLine(name: string, command: string, { approved, ...context }: PermissionContext): Promise<Verdict> {
-    const { mode } = context;
-    const line = await this.#parse(command);
+  async #judgeLine(name: string, access: ShellAccess, { approved, ...context }: PermissionContext): Promise<Verdict> {
+    const [{ mode }, { command }] = [context, access];
+    const line = await this.#parse(access);
     const match = this.#matchLine(name, line);
     if (match?.isCertain) return byMatch(match, command);
 
@@ -167,9 +186,9 @@ export class Policy {
     return { behavior: 'allow', tool, specifier, text, source: 'your approvals', root: this.#folders.cwd };
   }
 
-  async #parse(command: string): Promise<ShellJudge> {
+  async #parse({ command, folder = this.#folders.cwd }: ShellAccess): Promise<ShellJudge> {
     const shell = await import('./shell/judge.ts');
-    return new shell.ShellJudge(command, this.#folders);
+    return new shell.ShellJudge(command, { ...this.#folders, cwd: folder });
   }
 
   #matchLine(name: string, line: ShellJudge): RuleMatch | undefined {

@@ -21,6 +21,9 @@ export const LIMITS = {
   pipedInputBytes: 10 * MB,
   /** What one shell command may print, or one script log. */
   commandOutputBytes: 10 * MB,
+  /** Commands in the background at once, and what is kept of the output of one. */
+  jobs: 20,
+  jobOutputBytes: 4 * MB,
   /** A file that is read whole: configuration, a catalog, or the subject of Read and Edit. */
   fileBytes: 100 * MB,
   /** A file of instructions, a skill, a command or an agent; its front matter; the folders that are searched for such. */

@@ -182,9 +182,13 @@ export function countFreeDescriptors(wanted: number): number {
   }
 }
 
+export function quoteForShell(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 export async function runCommand(
   processes: Processes,
-  launch: SpawnOptions & { input?: string },
+  launch: SpawnOptions & { input?: string; onOutput?(text: string): void },
   timeoutMs: number,
   signal: AbortSignal,
 ): Promise<ProcessResult> {
@@ -199,6 +203,7 @@ export async function runCommand(
     stream.setEncoding('utf8').on('data', (text: string) => {
       if (finished.output.length > LIMITS.commandOutputBytes) return;
       finished.output += text;
+      launch.onOutput?.(text);
       finished[stream === child.process.stdout ? 'stdout' : 'stderr'] += text;
       if (finished.output.length > LIMITS.commandOutputBytes)
         void stop(`it printed over ${formatBytes(LIMITS.commandOutputBytes)}`);

@@ -8,7 +8,7 @@ import type { LogEntry } from '../types/log.ts';
 import { hooksReport } from './setup.ts';
 import { skillMatchesReport, skillsReport } from './skills.ts';
 import { contextReport, searchState, serversReport, statusReport } from './status.ts';
-import { paint, table } from './style.ts';
+import { colorDiff, paint, table } from './style.ts';
 import { searchReport, toolListing, toolReport } from './tools.ts';
 
 /** Empty if there is nothing to show. */
@@ -19,6 +19,10 @@ export function commandReport(output: CommandOutput, columns: number): string {
       return '';
     case 'text':
       return joinLines(printable(output.text), output.status && searchState(output.status));
+    case 'rewound':
+      return printable(output.text);
+    case 'diff':
+      return output.files.map(diffReport).join('\n\n');
     case 'status':
       return statusReport(output.status);
     case 'context':
@@ -50,6 +54,11 @@ export function commandReport(output: CommandOutput, columns: number): string {
 
 function joinLines(...lines: (string | undefined)[]): string {
   return lines.filter(Boolean).join('\n');
+}
+
+function diffReport({ path, note, diff }: Record<'path' | 'note' | 'diff', string>): string {
+  const heading = paint.bold(printable(path)) + (note && paint.dim(printable(` (${note})`)));
+  return joinLines(heading, colorDiff(printable(diff)));
 }
 
 function costReport(entries: readonly LogEntry[]): string {

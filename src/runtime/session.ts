@@ -1,13 +1,15 @@
 // One conversation on a runtime, with its own queue of turns. This is all that a front end knows of it.
 import { setMaxListeners } from 'node:events';
 import { announceQuestions, endSession, notifyHooks, startSession } from '../agent/hooks.ts';
-import { runTurn } from '../agent/loop.ts';
-import { queueQuestions } from '../agent/questions.ts';
-import { type SessionChoices, SessionState } from '../agent/session-state.ts';
+import { isWakeDue } from '../agent/jobs.ts';
+import { continueTurn, runTurn } from '../agent/loop.ts';
+import { acceptPlans, queueQuestions } from '../agent/questions.ts';
+import { type SessionChoices, SessionState, type TurnContext } from '../agent/session-state.ts';
 import { runSubagent } from '../agent/subagent.ts';
 import { Emitter } from '../platform/async.ts';
 import { errorMessage } from '../platform/errors.ts';
 import type { SessionLog } from '../storage/session-log.ts';
+import type { Job } from '../tools/shell/job.ts';
 import type { AgentEvent, Approver, TurnResult } from '../types/events.ts';
 import type { LogEntry, Prompt } from '../types/log.ts';
 import type { CommandCall, CommandDialogs, CommandOutput } from './commands/command.ts';
@@ -16,19 +18,31 @@ import { getStatus, type SessionStatus } from './status.ts';
 
 /** How long the chat waits for a prompt before the Notification hooks hear of it. */
 const IDLE_MS = 60_000;
+/** How many turns in a row the ends of jobs may start. */
+const MAX_WAKES = 5;
 
-export type TurnInput = Prompt | CommandCall;
+/** A turn that the end of a job starts. */
+const WAKE = { type: 'wake', text: '' } as const;
+
+export type TurnInput = Prompt | CommandCall | typeof WAKE;
 export type TurnOutput = TurnResult | CommandOutput;
 
 export type SessionEvent =
-  AgentEvent | { type: 'turn-start'; input: TurnInput } | { type: 'turn-end'; input: TurnInput; output: TurnOutput };
+  | AgentEvent
+  /** It has started, or ended. */
+  | { type: 'job'; job: Job }
+  | { type: 'turn-start'; input: TurnInput }
+  | { type: 'turn-end'; input: TurnInput; output: TurnOutput };
 
 export interface SessionOptions {
   /** The id of a session to go on with, or `true` for the folder's latest. */
   resume?: string | true | undefined;
   /** Asked about the calls that the rules leave open. Without it, those are refused. */
   approve?: Approver | undefined;
-  /** For the slash commands that have a question. */
+  /**
+   * For the slash commands that have a question. It makes the session a chat: a prompt steers a running turn, @ attaches
+   * a file, and the end of a job starts a turn.
+   */
   dialogs?: CommandDialogs | undefined;
 }
 
@@ -46,6 +60,8 @@ export interface Session {
   readonly status: SessionStatus;
   readonly running: RunningTurn | undefined;
   readonly waiting: readonly TurnInput[];
+  /** How many commands run in the background. */
+  readonly runningJobs: number;
   subscribe(listener: (event: SessionEvent) => void): () => void;
   /** Runs the SessionStart hooks now. Otherwise the first prompt does. */
   start(): void;
@@ -81,6 +97,7 @@ class QueuedSession implements Session {
   readonly #unfinished = new Set<Promise<TurnOutput>>();
   #running: (RunningTurn & QueuedTurn) | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
+  #wakesLeft = MAX_WAKES;
   #status: { inputs: unknown[]; value: SessionStatus } | undefined;
 
   constructor(runtime: Runtime, options: SessionOptions) {
@@ -88,7 +105,13 @@ class QueuedSession implements Session {
     this.#runtime = runtime;
     this.#options = options;
     this.#state = new SessionState(runtime, openLog(runtime, options.resume));
+    this.#state.canAsk = options.approve !== undefined;
     this.#state.events.subscribe((event) => events.emit(event));
+    this.#state.shell.wakesModel = options.dialogs !== undefined;
+    this.#state.shell.changes.subscribe((job) => {
+      events.emit({ type: 'job', job });
+      this.#wakeIfDue();
+    });
   }
 
   get id(): string {
@@ -119,6 +142,10 @@ class QueuedSession implements Session {
     return this.#waiting.map(({ input }) => input);
   }
 
+  get runningJobs(): number {
+    return this.#state.shell.running.length;
+  }
+
   subscribe(listener: (event: SessionEvent) => void): () => void {
     return this.#events.subscribe(listener);
   }
@@ -128,6 +155,7 @@ class QueuedSession implements Session {
   }
 
   submit(input: TurnInput): Promise<TurnOutput> {
+    if (input.type === 'user') this.#wakesLeft = MAX_WAKES;
     const isImmediate = input.type === 'command' && input.command.immediate;
     const output = this.#running && isImmediate ? this.#runBeside(input, this.#running.signal) : this.#enqueue(input);
     this.#unfinished.add(output);
@@ -154,8 +182,10 @@ class QueuedSession implements Session {
 
   async close(): Promise<void> {
     for (const { stop } of this.#waiting) stop.abort();
+    this.#wakesLeft = 0;
     this.interrupt();
     await this.idle();
+    await this.#state.shell.stopAll();
     clearTimeout(this.#idleTimer);
     await endSession(
       { services: this.#runtime, state: this.#state },
@@ -185,6 +215,26 @@ class QueuedSession implements Session {
     this.#events.emit({ type: 'turn-end', input, output });
     resolve(output);
     void this.#runNext();
+    if (output.kind === 'answered') this.#wakeIfDue();
+  }
+
+  #wakeIfDue(): void {
+    if (this.#running || this.#wakesLeft === 0 || !this.#state.shell.wakesModel || !isWakeDue(this.#state)) return;
+    this.#wakesLeft--;
+    void this.submit(WAKE);
+  }
+
+  /** A prompt that waits behind a command keeps its place. */
+  #lendQueue(): TurnContext['chat'] {
+    return {
+      hasPrompt: () => this.#waiting[0]?.input.type === 'user',
+      takePrompt: () => {
+        const turn = this.#waiting.shift();
+        if (turn?.input.type !== 'user') throw new Error('No prompt is waiting.');
+        turn.resolve({ kind: 'done' });
+        return turn.input;
+      },
+    };
   }
 
   #notifyWhenIdle(): void {
@@ -202,13 +252,12 @@ class QueuedSession implements Session {
   async #run(input: TurnInput, signal: AbortSignal): Promise<TurnOutput> {
     const { approve, dialogs } = this.#options;
     const session = { services: this.#runtime, state: this.#state };
-    const ask = approve && queueQuestions(announceQuestions(approve, session));
-    const turn = { ...session, approve: ask, signal, runSubagent };
+    const ask = approve && acceptPlans(queueQuestions(announceQuestions(approve, session)), this.#state);
+    const turn = { ...session, approve: ask, signal, runSubagent, chat: dialogs && this.#lendQueue() };
     try {
       this.#events.emit({ type: 'turn-start', input });
-      return await (input.type === 'user'
-        ? runTurn(input, turn)
-        : input.command.run(input.argument, { ...turn, dialogs }));
+      if (input.type === 'command') return await input.command.run(input.argument, { ...turn, dialogs });
+      return await (input.type === 'user' ? runTurn(input, turn) : continueTurn(turn));
     } catch (error) {
       return { kind: 'failed', message: this.#runtime.redactor.text(errorMessage(error)) };
     }

@@ -23,7 +23,7 @@ export interface SessionStatus {
   budget: Budget;
   catalog: Catalog;
   pins: readonly string[];
-  /** By the names that the model calls. It may hold tools whose server is gone. */
+  /** The servers' tools, by the names that the model calls. It may hold tools whose server is gone. */
   loaded: ReadonlyMap<string, ToolDefinition>;
   deferred: readonly CatalogTool[];
   /** The tokens that each request would take besides, with every definition in it. */
@@ -40,7 +40,8 @@ export function getStatus({ contextInput, serversKeptAwake, choices: { mode } }:
   const { catalog, profile, pins } = contextInput;
   const { decision, prefix, notices, problem } = planContext(contextInput);
   const entries = [...contextInput.entries, ...(prefix ? [prefix] : []), ...notices];
-  const { loaded, live } = readHistory(entries);
+  const { loaded: given, live } = readHistory(entries);
+  const loaded = new Map([...given].filter(([, { origin }]) => origin));
   const budget = measureBudget(entries);
   const deferred = catalog.tools.filter(({ definition }) => !loaded.has(definition.name));
   const saved = Math.max(0, sum(deferred, ({ tokens }) => tokens) - budget.introductions);

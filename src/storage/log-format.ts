@@ -3,17 +3,25 @@
 import { z } from 'zod';
 import { UsageError } from '../platform/errors.ts';
 import { isObject, tryParseJson } from '../platform/json.ts';
-import { getMedia, type LogEntry, type Prefix } from '../types/log.ts';
+import { getMedia, isEntry, type LogEntry, type Prefix, type StoredEntry } from '../types/log.ts';
 import type { Opaque, ReplyBlock, StopReason } from '../types/messages.ts';
 import type { JsonObject, MediaPart } from '../types/tools.ts';
 
 export const LOG_VERSION = 2;
 
-const headerSchema = z.object({ type: z.literal('session'), version: z.number(), id: z.string(), cwd: z.string() });
+const headerSchema = z.object({
+  type: z.literal('session'),
+  version: z.number(),
+  id: z.string(),
+  cwd: z.string(),
+  /** The folders of the sessions that it was forked from, whose saved results and checkpoints it still uses. */
+  forkOf: z.array(z.string()).optional(),
+});
 export type LogHeader = z.infer<typeof headerSchema>;
 
 const blocks = z.array(z.looseObject({ type: z.string() }));
 const definitions = z.array(z.looseObject({ name: z.string(), inputSchema: z.looseObject({}) }));
+const hash = z.string().regex(/^[\da-f]{64}$/);
 const entry = z.looseObject({ id: z.string() });
 /** Enough to tell a damaged line from an entry. */
 const entrySchema = z.discriminatedUnion('type', [
@@ -35,6 +43,14 @@ const entrySchema = z.discriminatedUnion('type', [
     bytes: z.number(),
   }),
   entry.extend({ type: z.literal('subagent-usage'), model: z.string(), usage: z.looseObject({}) }),
+  entry.extend({
+    type: z.literal('checkpoint'),
+    path: z.string(),
+    exactPath: hash.optional(),
+    before: hash.nullable(),
+    after: hash.nullable(),
+  }),
+  entry.extend({ type: z.literal('rewind'), to: z.string() }),
 ]);
 
 /** Version 1 stored replies in the words of the Messages API. */
@@ -51,14 +67,16 @@ const VERSION_1_STOP_REASONS = new Map<unknown, StopReason | null>([
 ]);
 
 export interface ParsedLog {
-  entries: LogEntry[];
+  entries: StoredEntry[];
   /** That of its last header. */
   version: number;
+  forkOf: string[];
 }
 
-/** `lines` are whole lines of the file at `path`, from its first. */
-export function parseLog(lines: Iterable<string>, path: string): ParsedLog {
-  const entries: LogEntry[] = [];
+/** `lines` are whole lines of the file at `path`, from its first. `undone` has the ids of entries that were rewound. */
+export function parseLog(lines: Iterable<string>, path: string, undone?: ReadonlySet<string>): ParsedLog {
+  const entries: StoredEntry[] = [];
+  const forkOf: string[] = [];
   const images = new LiveImages();
   let [version, number] = [0, 0];
   const damaged = (): UsageError =>
@@ -68,17 +86,19 @@ export function parseLog(lines: Iterable<string>, path: string): ParsedLog {
     if (line.trim() === '') continue;
     const stored = tryParseJson(line.trim());
     if (!isObject(stored)) throw damaged();
-    if (stored.type === 'session') version = headerSchema.safeParse(stored).data?.version ?? 0;
+    const header = stored.type === 'session' ? headerSchema.safeParse(stored) : undefined;
+    if (header) version = header.data?.version ?? 0;
+    forkOf.push(...(header?.data?.forkOf ?? []));
     if (version === 0) throw damaged();
     if (version > LOG_VERSION) throw new UsageError(`${path} is from a newer toolscout. Upgrade to resume it.`);
-    if (stored.type === 'session') continue;
+    if (header) continue;
     const current = version === 1 ? { ...upgradeEntry(stored), id: `line-${number}` } : stored;
-    if (!isEntry(current)) throw damaged();
-    images.follow(current);
+    if (!isSound(current)) throw damaged();
+    if (isEntry(current) && !undone?.has(current.id)) images.follow(current);
     entries.push(current);
   }
   if (version === 0) throw damaged();
-  return { entries, version };
+  return { entries, version, forkOf };
 }
 
 /** Lets go of the data of each image that no request will carry again, so that a log may be larger than memory. */
@@ -97,7 +117,7 @@ class LiveImages {
   }
 }
 
-function isEntry(value: unknown): value is LogEntry {
+function isSound(value: unknown): value is StoredEntry {
   return entrySchema.safeParse(value).success;
 }
 

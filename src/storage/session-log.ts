@@ -1,25 +1,34 @@
 // A session's append-only log. An entry is on disk before anything acts on it, and one process at a time writes.
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, mkdirSync, statSync, truncateSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, statSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { errorMessage, UsageError } from '../platform/errors.ts';
 import { readLinesSync } from '../platform/files.ts';
 import { stringifyJson } from '../platform/json.ts';
 import { tryLock } from '../platform/lock.ts';
 import { writeWholeFile } from '../platform/write.ts';
-import type { Entry, LogEntry } from '../types/log.ts';
+import {
+  type Entry,
+  getMedia,
+  isEntry,
+  type LogEntry,
+  type LogRecord,
+  type Stamp,
+  type StoredEntry,
+} from '../types/log.ts';
 import { type CallBlock, getCalls } from '../types/messages.ts';
 import { LOG_VERSION, type LogHeader, parseLog } from './log-format.ts';
 
 export const LOG_FILE = 'log.jsonl';
+const RESULTS_FOLDER = 'results';
 
 export class SessionLog {
   readonly id: string;
-  /** Where results that are too large for the context are kept. */
-  readonly overflowFolder: string;
   readonly #folder: string;
   readonly #cwd: string;
+  readonly #stored: StoredEntry[] = [];
   #entries: readonly LogEntry[] = [];
+  #forkOf: string[] = [];
   #openCalls: readonly CallBlock[] = [];
   /** The format that the file is in. Absent until the log is on disk. */
   #version: number | undefined;
@@ -27,14 +36,13 @@ export class SessionLog {
 
   private constructor(folder: string, cwd: string) {
     this.id = basename(folder);
-    this.overflowFolder = join(folder, 'results');
     this.#folder = folder;
     this.#cwd = cwd;
   }
 
   /** A new log in `projectFolder`. It leaves nothing on disk until it has a prompt. */
-  static create(projectFolder: string, cwd: string): SessionLog {
-    return new SessionLog(join(projectFolder, randomUUID()), cwd);
+  static create(projectFolder: string, cwd: string, id: string = randomUUID()): SessionLog {
+    return new SessionLog(join(projectFolder, id), cwd);
   }
 
   /** The log in `folder`, less a last line that a kill left unfinished. */
@@ -42,7 +50,8 @@ export class SessionLog {
     const log = new SessionLog(folder, cwd);
     log.#lock();
     try {
-      log.#read();
+      const wholeBytes = log.#read(folder);
+      if (wholeBytes < statSync(log.path).size) truncateSync(log.path, wholeBytes);
       return log;
     } catch (error) {
       log.close();
@@ -50,12 +59,35 @@ export class SessionLog {
     }
   }
 
+  /** Makes this new log a copy of the one in `folder`, which is only read, and may be in use. */
+  forkFrom(folder: string): this {
+    this.#read(folder);
+    this.#forkOf = [folder, ...this.#forkOf];
+    this.#version = undefined;
+    return this;
+  }
+
   /** A new log for a subagent. It lies inside this one's folder, so it is never listed as a session. */
   createChild(): SessionLog {
     return SessionLog.create(join(this.#folder, 'subagents'), this.#cwd);
   }
 
-  /** A new array after every append. */
+  /** All that was ever written, with what rewinds have left behind. */
+  get stored(): readonly StoredEntry[] {
+    return this.#stored;
+  }
+
+  /** Its own, and those of the sessions that it was forked from. */
+  get folders(): [own: string, ...forkOf: string[]] {
+    return [this.#folder, ...this.#forkOf];
+  }
+
+  /** Where results that are too large for the context are kept. */
+  get overflowFolders(): string[] {
+    return this.folders.map((folder) => join(folder, RESULTS_FOLDER));
+  }
+
+  /** The conversation. A new array after every change. */
   get entries(): readonly LogEntry[] {
     return this.#entries;
   }
@@ -67,28 +99,32 @@ export class SessionLog {
 
   append(given: Entry): LogEntry {
     if (this.#isStray(given)) throw new Error('The log takes a result only for a call that is open.');
-    const entry: LogEntry = { ...given, id: randomUUID(), time: new Date().toISOString() };
-    try {
-      if (this.#version !== undefined) this.#extend(entry);
-      else if (entry.type === 'user') this.#begin([...this.#entries, entry]);
-    } catch (error) {
-      throw new Error(`Cannot save the session (TOOLSCOUT_HOME chooses another folder): ${errorMessage(error)}`);
-    }
+    const entry = this.#store(given);
     this.#entries = [...this.#entries, entry];
     this.#trackCalls(entry);
     return entry;
   }
 
+  appendRecord(record: LogRecord): void {
+    this.#store(record);
+  }
+
+  /** The conversation goes on from before the prompt with this id. */
+  rewind(to: string): void {
+    this.#store({ type: 'rewind', to });
+    this.#findConversation(this.#folder);
+  }
+
   /** Saves `data` beside the log, and returns its path. */
   saveOverflow(name: string, data: string | Buffer): string {
-    const path = this.findOverflow(name);
+    const path = join(this.#folder, RESULTS_FOLDER, toFileName(name));
     writeWholeFile(path, data, { isPrivate: true, flush: false });
     return path;
   }
 
-  /** Where `saveOverflow` puts `name`. */
-  findOverflow(name: string): string {
-    return join(this.overflowFolder, name.replace(/[^\w.-]/g, '_'));
+  /** Where `saveOverflow` has put `name`, if it is still there. */
+  findOverflow(name: string): string | undefined {
+    return this.overflowFolders.map((folder) => join(folder, toFileName(name))).find(existsSync);
   }
 
   close(): void {
@@ -100,7 +136,20 @@ export class SessionLog {
   }
 
   get #header(): LogHeader {
-    return { type: 'session', version: LOG_VERSION, id: this.id, cwd: this.#cwd };
+    const forkOf = this.#forkOf.length > 0 ? this.#forkOf : undefined;
+    return { type: 'session', version: LOG_VERSION, id: this.id, cwd: this.#cwd, forkOf };
+  }
+
+  #store<T extends Entry | LogRecord>(given: T): T & Stamp {
+    const entry = { ...given, id: randomUUID(), time: new Date().toISOString() };
+    try {
+      if (this.#version !== undefined) this.#extend(entry);
+      else if (entry.type === 'user' || this.#forkOf.length > 0) this.#begin([...this.#stored, entry]);
+    } catch (error) {
+      throw new Error(`Cannot save the session (TOOLSCOUT_HOME chooses another folder): ${errorMessage(error)}`);
+    }
+    this.#stored.push(entry);
+    return entry;
   }
 
   /** With a second result for one call, or a result for none, the API would refuse every later request. */
@@ -119,8 +168,9 @@ export class SessionLog {
     this.#unlock = attempt.release;
   }
 
-  /** Version 1 of the format could hold stray results. They stay in the file, and are passed over. */
-  #read(): void {
+  /** Gives the length of the file's whole lines. */
+  #read(folder: string, undone?: ReadonlySet<string>): number {
+    const path = join(folder, LOG_FILE);
     let wholeBytes = 0;
     function* decode(lines: Iterable<Buffer>): Generator<string> {
       for (const line of lines) {
@@ -128,19 +178,37 @@ export class SessionLog {
         yield line.toString();
       }
     }
-    const { entries, version } = parseLog(decode(readLinesSync(this.path)), this.path);
-    if (wholeBytes < statSync(this.path).size) truncateSync(this.path, wholeBytes);
-
-    const kept: LogEntry[] = [];
-    for (const entry of entries) {
-      if (!this.#isStray(entry)) kept.push(entry);
-      this.#trackCalls(entry);
-    }
-    this.#entries = kept;
-    this.#version = version;
+    const { entries, version, forkOf } = parseLog(decode(readLinesSync(path)), path, undone);
+    this.#stored.length = 0;
+    for (const entry of entries) this.#stored.push(entry);
+    [this.#version, this.#forkOf] = [version, forkOf];
+    this.#findConversation(undone ? undefined : folder);
+    return wholeBytes;
   }
 
-  #begin(entries: readonly LogEntry[]): void {
+  /**
+   * Version 1 of the format could hold stray results, which are passed over. Images that a rewound prefix had let go
+   * are read again from the log in `folder`.
+   */
+  #findConversation(folder: string | undefined): void {
+    const kept: LogEntry[] = [];
+    const undone = new Set<string>();
+    this.#openCalls = [];
+    for (const entry of this.#stored) {
+      const promptAt = entry.type === 'rewind' ? kept.findLastIndex(({ id }) => id === entry.to) : -1;
+      if (promptAt >= 0) {
+        for (const { id } of kept.splice(promptAt)) undone.add(id);
+        this.#openCalls = [];
+      } else if (isEntry(entry)) {
+        if (!this.#isStray(entry)) kept.push(entry);
+        this.#trackCalls(entry);
+      }
+    }
+    this.#entries = kept;
+    if (folder && undone.size > 0 && kept.flatMap(getMedia).some(({ data }) => data === '')) this.#read(folder, undone);
+  }
+
+  #begin(entries: readonly StoredEntry[]): void {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     this.#lock();
     try {
@@ -153,7 +221,7 @@ export class SessionLog {
   }
 
   /** A full disk must not leave half a line for the next entry to follow. */
-  #extend(entry: LogEntry): void {
+  #extend(entry: StoredEntry): void {
     const { size } = statSync(this.path);
     try {
       appendFileSync(this.path, toLines(this.#version === LOG_VERSION ? [entry] : [this.#header, entry]));
@@ -165,6 +233,10 @@ export class SessionLog {
   }
 }
 
-function toLines(values: readonly (LogHeader | LogEntry)[]): string {
+function toFileName(name: string): string {
+  return name.replace(/[^\w.-]/g, '_');
+}
+
+function toLines(values: readonly (LogHeader | StoredEntry)[]): string {
   return values.map((value) => `${stringifyJson(value)}\n`).join('');
 }

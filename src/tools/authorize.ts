@@ -25,6 +25,7 @@ type StoredApproval = [key: string, fingerprint: string];
 /** The fingerprint of a pattern. That of a command differs, so a star in one never comes to stand for anything. */
 const PATTERN = 'pattern';
 const ASK_FOR_A_RULE = 'No part of it ran. If the task needs it, say what the user must allow.';
+const ANSWER_WITH_PLAN = 'The mode stays plan. Give the plan as your answer.';
 
 type ModelOrigin = Extract<CallOrigin, { kind: 'model' }>;
 
@@ -87,7 +88,9 @@ async function authorizeModel(
   const verdict = await judge(call.tool, access, wish, origin, services);
   if (verdict.behavior === 'allow') return {};
   if (verdict.behavior === 'deny') return refusal(verdict.reason);
-  if (!origin.approve) return refusal(`${verdict.reason}, and this run has nobody to ask`, ASK_FOR_A_RULE);
+  const isPlan = access.kind === 'plan';
+  if (!origin.approve)
+    return refusal(`${verdict.reason}, and this run has nobody to ask`, isPlan ? ANSWER_WITH_PLAN : ASK_FOR_A_RULE);
 
   const { rememberable = false, parts = [], patterns = [] } = verdict;
   const [key] = toStoredApproval(call.tool, access);
@@ -106,7 +109,10 @@ async function authorizeModel(
   const approval = await unlessAborted(origin.approve(request, signal), signal);
   if (!approval) return { outcome: failure(NEVER_RAN) };
   if (approval.behavior === 'deny')
-    return refusal(`the user said no${approval.message ? `: ${approval.message}` : ''}`);
+    return refusal(
+      `the user said no${approval.message ? `: ${approval.message}` : ''}`,
+      isPlan ? 'The mode is still plan.' : '',
+    );
   if (rememberable && (approval.remember === 'tool' || approval.remember === 'server'))
     remember(request, approval.remember, services);
   return { changedInput: approval.input };

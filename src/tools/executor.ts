@@ -16,6 +16,7 @@ import { describeMalformedCall, resolveTool, unwrapCall } from './resolve.ts';
 import { type CallContext, type Execution, formatArguments, NEVER_RAN, type PreparedCall, type Tool } from './tool.ts';
 
 const CARRIES_MARKER = `Not run: the arguments contain ${REDACTED}, which only stands for a secret that is hidden from you. The real value would be lost. Leave that text as it is and work around it, or ask the user.`;
+const OVERTAKEN = 'Not run, since the user has just written. Call it again if it is still wanted.';
 
 /** A call on its way. The stages fill in what they learn of it. */
 interface CallInProgress extends ToolCall {
@@ -55,6 +56,10 @@ async function runStages(name: string, call: CallInProgress, context: CallContex
   const consulted = await consultHooks(tool, call, prepared, context);
   if ('outcome' in consulted) return consulted.outcome;
   prepared = consulted.prepared;
+
+  // A call that the user is asked about is theirs to refuse.
+  const isOvertaken = !tool.readOnly && !context.isInScript && context.isOvertaken?.();
+  if (isOvertaken && !(await needsApproval(tool.name, prepared, consulted.wish, context))) return failure(OVERTAKEN);
 
   const permission = await authorize(summarize(call, context), prepared, consulted.wish, context);
   if ('outcome' in permission) return permission.outcome;

@@ -9,6 +9,7 @@ import type { Redactor } from '../platform/redactor.ts';
 import type { SearchTrail } from '../search/learning/trail.ts';
 import type { SearchService } from '../search/service.ts';
 import type { SkillSearch } from '../search/skills.ts';
+import type { SessionLog } from '../storage/session-log.ts';
 import type { AgentType, SubagentTask } from '../types/agents.ts';
 import type { Config } from '../types/config.ts';
 import type { Approver } from '../types/events.ts';
@@ -24,6 +25,7 @@ import type {
   ToolCall,
   ToolDefinition,
 } from '../types/tools.ts';
+import type { Shell } from './shell/shell.ts';
 
 /** The result of a call that was interrupted, by whether it had started. */
 export const NEVER_RAN = 'Interrupted before it ran.';
@@ -38,6 +40,8 @@ export interface Tool {
   readOnly: boolean;
   /** For a built-in tool: whether scripts may call it. */
   inScripts?: boolean | undefined;
+  /** For a built-in tool that is held back while search is on: the words that find it. */
+  deferred?: { keywords: string; onlyIfSmall?: true } | undefined;
   /** How much of a result it asks to have shown, if not the usual amount. */
   maxResultBytes?: number | undefined;
   /** What a call is about, in a line. `input` may be invalid. */
@@ -91,6 +95,15 @@ export interface CallHooks {
   announce(request: HookRequest): void;
 }
 
+/** A session's shell, as it is lent to one call. */
+export interface SessionShell {
+  state: Shell;
+  /** Where the shell was when the call was made, which is where its command is judged and run. */
+  folder: string | undefined;
+  /** It keeps the output of jobs. */
+  log: SessionLog;
+}
+
 export interface CallContext extends RunContext, ScriptHost {
   id: string;
   origin: CallOrigin;
@@ -98,6 +111,8 @@ export interface CallContext extends RunContext, ScriptHost {
   hooks?: CallHooks | undefined;
   /** The built-in tools that the caller has. */
   builtIns: readonly Tool[];
+  /** Those of them that a search can load. */
+  deferredBuiltIns?: readonly Tool[];
   /** Whether the caller may hear why a server failed. */
   showsServerErrors: boolean;
   /** How much text a result has room for, which a tool that can answer in parts keeps to. */
@@ -108,6 +123,13 @@ export interface CallContext extends RunContext, ScriptHost {
   searchTrail?: SearchTrail;
   /** What the caller has seen of a file. */
   lastSeen?(path: string, isScript: boolean): SeenFile | undefined;
+  /** Keeps what the file holds, for undo. */
+  beforeWrite?(path: string, before: Buffer | undefined, after: Buffer): void;
+  /** Whether the user has written something that the model did not know when it made this call. */
+  isOvertaken?: (() => boolean) | undefined;
+  shell?: SessionShell | undefined;
+  /** The last lines of a command that is running. */
+  onOutput?(lines: readonly string[]): void;
   /** Settles when the calls before this one are over. A call that is not read-only waits for that. */
   earlierCalls?: Promise<unknown>;
   /** The call has passed every check, and runs now. */

@@ -175,6 +175,8 @@ export interface Config {
   builtInTools: string[] | undefined;
   /** How long a script may compute. */
   scriptTimeoutMs: number;
+  /** How long a command may run if its call does not say, and at most. */
+  bashTimeout: { defaultMs: number; maxMs: number };
   api: ApiConfig;
   search: SearchConfig;
   ranking: RankingConfig;

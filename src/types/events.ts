@@ -1,4 +1,5 @@
 // What the agent tells and asks a front end while a turn runs. Front ends know nothing else of the loop.
+import type { PolicyMode } from './config.ts';
 import type { LogEntry } from './log.ts';
 import type { ReplyEvent, Retry } from './provider.ts';
 import type { Access, CallSummary, JsonObject, Progress } from './tools.ts';
@@ -16,6 +17,8 @@ export type AgentEvent =
   | { type: 'call'; call: CallSummary }
   | { type: 'refused'; call: CallSummary; reason: string }
   | { type: 'progress'; callId: string; progress: Progress }
+  /** The last lines of a command that is running. */
+  | { type: 'output'; callId: string; lines: readonly string[] }
   | { type: 'compacting' }
   | { type: 'compacted'; trigger: 'auto' | 'manual'; tokensBefore: number }
   | { type: 'warning'; text: string };
@@ -44,7 +47,13 @@ export interface ApprovalRequest extends CallSummary {
 }
 
 export type Approval =
-  | { behavior: 'allow'; input?: JsonObject | undefined; remember?: 'script' | 'tool' | 'server' | undefined }
+  | {
+      behavior: 'allow';
+      input?: JsonObject | undefined;
+      remember?: 'script' | 'tool' | 'server' | undefined;
+      /** For a plan: the mode in which it is carried out. */
+      mode?: PolicyMode | undefined;
+    }
   | { behavior: 'deny'; message?: string | undefined };
 
 export type Approver = (request: ApprovalRequest, signal: AbortSignal) => Promise<Approval>;

@@ -3,7 +3,7 @@ import type { SkillUse } from './extensions.ts';
 import type { Reply, TokenUsage } from './messages.ts';
 import type { Delivery } from './provider.ts';
 import type { ServerStatus } from './servers.ts';
-import type { FileVersion, ImagePart, MediaPart, TextPart, ToolDefinition } from './tools.ts';
+import type { FileVersion, ImagePart, JobStates, MediaPart, TextPart, ToolDefinition } from './tools.ts';
 
 export type PrefixReason =
   | 'start'
@@ -49,6 +49,8 @@ export interface Prompt {
   text: string;
   /** The slash command that the text stands for. */
   typed?: string;
+  /** It starts no turn: it was typed while the model worked, or it tells of a command that the user ran. */
+  aside?: 'steering' | 'shell';
   skill?: SkillUse;
   images?: ImagePart[];
 }
@@ -64,6 +66,7 @@ export interface CallResult {
   loaded?: ToolDefinition[];
   file?: FileVersion;
   skill?: SkillUse;
+  jobs?: JobStates;
   diff?: string;
   summary?: string;
   /** The file, among the session's saved results, that has what `result(n)` gives, if that is not the content. */
@@ -121,12 +124,52 @@ export interface Notice {
   skill?: SkillUse;
   /** A digest of the list of agents, if this gives it. */
   agents?: string;
+  /** Digests of what this says of the date, the mode, the repository and the deferred built-in tools. */
+  situation?: Record<string, string>;
+  /** The attached file that this gives. */
+  file?: FileVersion;
+  jobs?: JobStates;
 }
 
 export type Entry = Prefix | Prompt | Reply | CallResult | InnerCall | SubagentUsage | Notice;
 
-/** An entry once it is in a log. `time` is in ISO 8601, and is absent from entries of the format's first version. */
-export type LogEntry = Entry & { id: string; time?: string };
+/** How the files end that hold earlier versions of the user's files. */
+export const CHECKPOINT_SUFFIX = '.checkpoint';
+
+/** A file is about to change. Versions are SHA-256 hashes, or `null` where there is no file. */
+export interface Checkpoint {
+  type: 'checkpoint';
+  path: string;
+  /** If a secret was taken out of `path`: the hash under which the real one is kept. */
+  exactPath?: string;
+  before: string | null;
+  after: string | null;
+  /** The outermost folder that is made for it. */
+  madeFolder?: string | undefined;
+}
+
+/** The conversation goes on from before the prompt with the id `to`. */
+export interface Rewind {
+  type: 'rewind';
+  to: string;
+}
+
+/** What a log holds beside the conversation. */
+export type LogRecord = Checkpoint | Rewind;
+
+/** `time` is in ISO 8601, and is absent from entries of the format's first version. */
+export interface Stamp {
+  id: string;
+  time?: string;
+}
+
+/** An entry once it is in a log. */
+export type LogEntry = Entry & Stamp;
+export type StoredEntry = (Entry | LogRecord) & Stamp;
+
+export function isEntry(stored: StoredEntry): stored is LogEntry {
+  return stored.type !== 'checkpoint' && stored.type !== 'rewind';
+}
 
 export function getMedia(entry: Entry): MediaPart[] {
   if (entry.type === 'result') return entry.content.filter((part) => part.type !== 'text');

@@ -119,6 +119,9 @@ export interface SeenFile {
   unseenFrom: number | null;
 }
 
+/** By id, what a text tells the model of commands in the background. */
+export type JobStates = Record<string, 'running' | 'ended'>;
+
 /** What came of a call, before any limit. A failure is an outcome like any other. */
 export interface Outcome {
   parts: (TextPart | BinaryPart)[];
@@ -129,6 +132,7 @@ export interface Outcome {
   file?: FileVersion;
   /** The skill whose text it gives. */
   skill?: SkillUse;
+  jobs?: JobStates;
   /** For the user alone: a unified diff of what the call changed. */
   diff?: string;
   /** For the user alone: a few words to show in place of the text, such as "12 lines". */
@@ -146,11 +150,12 @@ export interface Outcome {
 /** What a call would touch, which is all that the permission rules need to know. */
 export type Access =
   /** A rule's pattern is matched against the `subject`, such as the name of a skill. */
-  | { kind: 'none' | 'catalog'; subject?: string | undefined }
+  | { kind: 'none' | 'catalog' | 'plan'; subject?: string | undefined }
   | { kind: 'server'; tool: CatalogTool }
   | { kind: 'read' | 'write'; path: string }
   | { kind: 'web'; host: string }
-  | { kind: 'shell'; command: string };
+  /** `folder` is where it starts, if not in the working folder. */
+  | { kind: 'shell'; command: string; folder?: string | undefined };
 
 export interface Progress {
   progress: number;

@@ -53,7 +53,7 @@ test('a long prompt in a small window does not make it search and compact for ev
 });
 
 test('of the images in a prompt, only the one that the API names is set aside', async ({ world }) => {
-  const requests = await world.script([], { screen: refuseImage(2, 'messages.0.content.1.image.source: invalid') });
+  const requests = await world.script([], { screen: refuseImage(2, 'messages.0.content.2.image.source: invalid') });
   const session = open(world);
   expect(await session.submit(promptWithImages(1, 2, 3))).toMatchObject({ text: 'Done.' });
   expect(requests.map(sentWidths)).toEqual([

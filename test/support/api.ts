@@ -161,5 +161,7 @@ function describe(body, raw, headers, path) {
       blocks: blocksIn(result),
     })),
     last: JSON.stringify(last),
+    /** The texts of the last message that are in no result. A prompt is the last of them. */
+    texts: blocksIn(last).flatMap((block) => (block.type === 'text' ? [block.text] : [])),
   };
 }

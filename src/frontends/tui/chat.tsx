@@ -8,7 +8,9 @@ import { fit, paint } from '../../reports/style.ts';
 import { type CommandOutput, type SlashCommand, toCommandCall } from '../../runtime/commands/command.ts';
 import { listCommands, parseCommand } from '../../runtime/commands/index.ts';
 import { resumeCommand } from '../../runtime/commands/session.ts';
+import { shellCommand } from '../../runtime/commands/shell.ts';
 import { searchCommand } from '../../runtime/commands/tools.ts';
+import { rewindCommand } from '../../runtime/commands/undo.ts';
 import { Runtime } from '../../runtime/runtime.ts';
 import {
   openSession,
@@ -24,6 +26,7 @@ import { createCommandDialogs, createScreenCommands } from './commands.ts';
 import { ChatView } from './components/chat-view.tsx';
 import { askApproval } from './dialogs/approval.ts';
 import { askForm } from './dialogs/form.ts';
+import { askAboutPlan } from './dialogs/plan.ts';
 import { ToolBrowser } from './dialogs/tool-browser.tsx';
 import { suggest } from './input/completion.ts';
 import { Composer } from './input/composer.ts';
@@ -33,6 +36,8 @@ import { Transcript } from './transcript/transcript.ts';
 
 /** What the prompt and the status bar take of the screen. */
 const OTHER_ROWS = 6;
+/** Two presses of Esc within this time are one gesture. */
+const DOUBLE_PRESS_MS = 800;
 
 export class Chat implements Scene {
   readonly #screen: Screen;
@@ -43,6 +48,8 @@ export class Chat implements Scene {
   readonly #composer: Composer;
   readonly #screenCommands: readonly SlashCommand[];
   readonly #leaving = new AbortController();
+  /** When Esc was pressed, if that was the last key and had nothing to do. */
+  #idleEscapeAt: number | undefined;
 
   constructor(screen: Screen, setup: Setup, resume: SessionOptions['resume']) {
     const { config } = setup;
@@ -93,7 +100,10 @@ export class Chat implements Scene {
     const prompt = this.#runtime.model.problem
       ? toCommandCall(searchCommand, line, line)
       : { type: 'user' as const, text: line };
-    void this.#session.submit(parseCommand(line, this.#commands) ?? prompt);
+    const command = line.startsWith('!')
+      ? toCommandCall(shellCommand, line.slice(1).trim(), line)
+      : parseCommand(line, this.#commands);
+    void this.#session.submit(command ?? prompt);
   }
 
   pickSession(): void {
@@ -103,7 +113,11 @@ export class Chat implements Scene {
   press(key: Key): void {
     const { text, isOpen } = this.#composer;
     const isBusy = this.#session.running !== undefined;
-    if (key.name === 'ctrl+c' && (text || isOpen)) this.#composer.set('');
+    const isIdleEscape = key.name === 'escape' && !isBusy && !isOpen && !text;
+    const isSecond = this.#idleEscapeAt !== undefined && performance.now() - this.#idleEscapeAt < DOUBLE_PRESS_MS;
+    this.#idleEscapeAt = isIdleEscape && !isSecond ? performance.now() : undefined;
+    if (isIdleEscape && isSecond) void this.#session.submit(toCommandCall(rewindCommand, '', '/rewind'));
+    else if (key.name === 'ctrl+c' && (text || isOpen)) this.#composer.set('');
     else if (isBusy && (key.name === 'ctrl+c' || (key.name === 'escape' && !isOpen))) this.#interrupt();
     else if (key.name === 'ctrl+c' || (key.name === 'ctrl+d' && !text)) this.#leaving.abort();
     else if (key.name === 'ctrl+o') this.#transcript.showResult();
@@ -112,7 +126,7 @@ export class Chat implements Scene {
   }
 
   render(dialog: ReactElement | undefined): ReactElement {
-    const { running, waiting, status } = this.#session;
+    const { running, waiting, status, runningJobs } = this.#session;
     const transcript = this.#transcript;
     const idleHint = running ? '' : 'Ask anything, or /help';
     return (
@@ -125,6 +139,7 @@ export class Chat implements Scene {
         placeholder={this.#runtime.model.problem ? 'Search the tools, or /help' : idleHint}
         dialog={dialog}
         status={status}
+        jobs={runningJobs}
       />
     );
   }
@@ -162,7 +177,11 @@ export class Chat implements Scene {
       if (event.input.text) this.#transcript.prompt(this.#runtime.redactor.text(event.input.text));
     } else if (event.type === 'turn-end') {
       if (!this.#session.running) this.#transcript.endTurn();
-      if (event.input.text) this.#show(event.output);
+      if (event.input.text || event.input.type === 'wake') this.#show(event.output);
+      if (!this.#session.running) this.#screen.callUser();
+    } else if (event.type === 'job') {
+      const { id, command, ending, wasStopped } = event.job;
+      if (ending && !wasStopped) this.#transcript.note(`${id} (${fit(command, 60)}) ${ending}.`);
     } else this.#transcript.follow(event);
     this.#screen.drawSoon();
   }
@@ -180,6 +199,10 @@ export class Chat implements Scene {
         break;
       case 'resumed':
         this.#transcript.replay(this.#session.entries);
+        break;
+      case 'rewound':
+        if (output.prompt && !this.#composer.text) this.#composer.set(output.prompt);
+        this.#showReport(output);
         break;
       default:
         this.#showReport(output);
@@ -201,7 +224,8 @@ export class Chat implements Scene {
 
   async #approve(request: ApprovalRequest, signal: AbortSignal): Promise<Approval> {
     if (!request.agent) this.#transcript.previewed.add(request.id);
-    const approval = await askApproval(this.#screen, this.#runtime.redactor.json(request), signal);
+    const ask = request.touches === 'plan' ? askAboutPlan : askApproval;
+    const approval = await ask(this.#screen, this.#runtime.redactor.json(request), signal);
     if (!approval && !signal.aborted) this.#interrupt();
     return approval ?? { behavior: 'deny' };
   }

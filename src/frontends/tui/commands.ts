@@ -12,7 +12,7 @@ const KEYS = [
   ['Tab', 'complete a command, a tool or an @file'],
   ['↑ ↓, Ctrl-R', 'earlier prompts, and search them'],
   ['Shift-Tab', 'change the permission mode'],
-  ['Esc', 'interrupt'],
+  ['Esc', 'interrupt. Twice, when nothing runs: /rewind'],
   ['Ctrl-C', 'clear the prompt, then exit'],
 ] as const;
 
@@ -71,6 +71,8 @@ function formatHelp(commands: readonly SlashCommand[], columns: number): string 
     ...commands.flatMap(({ name, usage, summary }) => row([`/${name}${usage ? ` ${usage}` : ''}`, summary])),
     ...row(['/name [arguments]', 'one of your skills or commands']),
     ...row(['/server:prompt', "one of a server's own prompts"]),
+    ...row(['!command', 'run it, and show it to the model']),
+    ...row(['@path', 'attach a file or an image to the prompt']),
     '',
     ...KEYS.flatMap(row),
   ].join('\n');

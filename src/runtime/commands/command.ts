@@ -62,6 +62,9 @@ export type CommandOutput =
   | { kind: 'tool-details'; tools: readonly CatalogTool[]; status: SessionStatus }
   | { kind: 'search'; result: SearchResult; skills: readonly SkillMatch[]; pending: readonly string[] }
   | { kind: 'skills'; query: string; skills: readonly SkillSummary[] }
+  | { kind: 'diff'; files: readonly { path: string; note: string; diff: string }[] }
+  /** `prompt` is the one that was taken back, if the conversation went back too. */
+  | { kind: 'rewound'; text: string; prompt: string | undefined }
   /** The session now has another log. */
   | { kind: 'resumed' };
 

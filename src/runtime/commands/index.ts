@@ -2,11 +2,13 @@
 import { existsSync } from 'node:fs';
 import type { Runtime } from '../runtime.ts';
 import { type CommandCall, findSimilarCommands, type SlashCommand, toCommandCall, toFailingCall } from './command.ts';
+import { jobsCommand } from './jobs.ts';
 import { listPromptCommands, mcpCommand } from './servers.ts';
 import { SESSION_COMMANDS } from './session.ts';
 import { listSkillCommands, skillsCommand } from './skills.ts';
 import { semanticCommand } from './switches.ts';
 import { TOOL_COMMANDS } from './tools.ts';
+import { UNDO_COMMANDS } from './undo.ts';
 
 const ALIASES = new Map([
   ['quit', 'exit'],
@@ -18,6 +20,8 @@ export const BUILT_IN_COMMANDS: readonly SlashCommand[] = [
   semanticCommand,
   mcpCommand,
   skillsCommand,
+  jobsCommand,
+  ...UNDO_COMMANDS,
   ...SESSION_COMMANDS,
 ];
 

@@ -8,6 +8,7 @@ import { UsageError } from '../../platform/errors.ts';
 import { formatCount, pluralize } from '../../platform/text.ts';
 import { readTitle } from '../../storage/archive.ts';
 import { PERMISSION_MODES, parseMode } from '../../types/config.ts';
+import { isEntry } from '../../types/log.ts';
 import { listConfiguredHooks } from '../inventory.ts';
 import { getStatus } from '../status.ts';
 import { type CommandContext, type CommandOutput, requireDialogs, type SlashCommand } from './command.ts';
@@ -60,7 +61,7 @@ export const SESSION_COMMANDS: SlashCommand[] = [
     name: 'cost',
     summary: 'usage, cache hits and price',
     immediate: true,
-    run: (_, { state }) => ({ kind: 'cost', entries: state.log.entries }),
+    run: (_, { state }) => ({ kind: 'cost', entries: state.log.stored.filter(isEntry) }),
   },
   compactCommand,
   {

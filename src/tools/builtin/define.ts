@@ -15,10 +15,14 @@ export interface BuiltInTool extends Tool {
 
 /** What a call touches. `target` is the path that it reads or writes, the command that it runs, or the host that it asks. */
 type Touches<Input> =
-  | { touches: 'none' | 'catalog'; target?: undefined; subject?(input: Input, services: Services): string | undefined }
+  | {
+      touches: 'none' | 'catalog' | 'plan';
+      target?: undefined;
+      subject?(input: Input, services: Services): string | undefined;
+    }
   | { touches: 'read' | 'write' | 'shell' | 'web'; target(input: Input, config: Config): string };
 
-type ToolSpec<Input> = Pick<BuiltInTool, 'name' | 'readOnly' | 'inScripts' | 'isOffered'> &
+type ToolSpec<Input> = Pick<BuiltInTool, 'name' | 'readOnly' | 'inScripts' | 'deferred' | 'isOffered'> &
   Touches<Input> & {
     /** Every request pays for this. */
     description: string;
@@ -31,13 +35,14 @@ type ToolSpec<Input> = Pick<BuiltInTool, 'name' | 'readOnly' | 'inScripts' | 'is
   };
 
 export function defineTool<Input>(spec: { input: z.ZodType<Input> } & ToolSpec<NoInfer<Input>>): BuiltInTool {
-  const { name, touches, readOnly, inScripts, isOffered, preview, run } = spec;
+  const { name, touches, readOnly, inScripts, deferred, isOffered, preview, run } = spec;
   let definition: ToolDefinition | undefined;
   return {
     name,
     touches,
     readOnly,
     inScripts,
+    deferred,
     isOffered,
     get definition() {
       definition ??= toDefinition(name, spec.description, spec.input);
@@ -58,7 +63,7 @@ export function defineTool<Input>(spec: { input: z.ZodType<Input> } & ToolSpec<N
         return { mistake: [mistake, unknown].filter(Boolean).join(' ') };
       return {
         input: given,
-        access: toAccess(spec, data, context.services),
+        access: toAccess(spec, data, context),
         preview: preview && (() => preview(data, context)),
         run: () =>
           unknown ? runWithNote(`${unknown} It ran with the rest.`, spec, data, context) : run(data, context),
@@ -101,9 +106,11 @@ async function runWithNote<Input>(
   return { ...outcome, parts: [...outcome.parts, textPart(note)] };
 }
 
-function toAccess<Input>(spec: Touches<Input>, input: Input, services: Services): Access {
+function toAccess<Input>(spec: Touches<Input>, input: Input, { services, shell }: CallContext): Access {
   if (!spec.target) return { kind: spec.touches, subject: spec.subject?.(input, services) };
   const target = spec.target(input, services.config);
   if (spec.touches === 'web') return { kind: 'web', host: target };
-  return spec.touches === 'shell' ? { kind: 'shell', command: target } : { kind: spec.touches, path: target };
+  return spec.touches === 'shell'
+    ? { kind: 'shell', command: target, folder: shell?.folder }
+    : { kind: spec.touches, path: target };
 }

@@ -14,6 +14,7 @@ export const globTool: BuiltInTool = defineTool({
   name: 'Glob',
   description: 'List the files that match a pattern, such as src/**/*.ts.',
   input,
+  deferred: { keywords: 'find list local file name pattern folder directory', onlyIfSmall: true },
   readOnly: true,
   inScripts: true,
   touches: 'read',

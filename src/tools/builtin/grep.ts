@@ -40,6 +40,7 @@ export const grepTool: BuiltInTool = defineTool({
   description: 'Search files with a regular expression (ripgrep).',
   input,
   harmless: ['-n'],
+  deferred: { keywords: 'search find local file content text code regex pattern', onlyIfSmall: true },
   readOnly: true,
   inScripts: true,
   touches: 'read',

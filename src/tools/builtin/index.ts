@@ -1,5 +1,6 @@
 // Every built-in tool, and which of them a session has. A new one is a file in this folder and a line in the list.
 import { z } from 'zod';
+import { isSmallWindow } from '../../context/budget.ts';
 import type { Config } from '../../types/config.ts';
 import type { Prefix } from '../../types/log.ts';
 import type { Delivery } from '../../types/provider.ts';
@@ -9,11 +10,13 @@ import { agentTool } from './agent.ts';
 import { bashTool } from './bash.ts';
 import { type BuiltInTool, toDefinition } from './define.ts';
 import { editTool } from './edit.ts';
+import { exitPlanTool } from './exit-plan-mode.ts';
 import { globTool } from './glob.ts';
 import { grepTool } from './grep.ts';
 import { readTool } from './read.ts';
 import { scriptTool } from './run-script.ts';
 import { skillTool } from './skill.ts';
+import { taskStopTool } from './task-stop.ts';
 import { searchTool } from './tool-search.ts';
 import { waitTool } from './wait-for-servers.ts';
 import { webFetchTool } from './web-fetch.ts';
@@ -28,11 +31,13 @@ const BUILT_INS: readonly BuiltInTool[] = [
   writeTool,
   editTool,
   bashTool,
+  taskStopTool,
   globTool,
   grepTool,
   webFetchTool,
   skillTool,
   agentTool,
+  exitPlanTool,
 ];
 
 /** For portable search. It is no tool of its own: the executor puts the call behind it in its place. */
@@ -57,16 +62,28 @@ export function selectBuiltIns(
   delivery: Delivery,
   previous: Prefix | undefined,
 ): BuiltInTool[] {
-  return BUILT_INS.filter((tool) => {
+  function isSelected(tool: BuiltInTool): boolean {
     if (policy.findDenyRule(tool)) return false;
+    if (tool === taskStopTool) return isSelected(bashTool);
     if (!tool.isOffered) return config.builtInTools?.includes(tool.name) ?? true;
     const wasOffered = previous?.tools.some(({ name }) => name === tool.name) ?? false;
     return tool.isOffered({ config, skills, delivery, wasOffered });
-  });
+  }
+  return BUILT_INS.filter(isSelected);
 }
 
-export function listDefinitions(tools: readonly BuiltInTool[], delivery: Delivery): ToolDefinition[] {
-  return [...tools.map(({ definition }) => definition), ...(delivery === 'portable' ? [CALL_TOOL] : [])];
+/** With search on, the tools that are seldom needed are held back, and more of them in a small window. */
+export function listDefinitions(
+  tools: readonly BuiltInTool[],
+  delivery: Delivery,
+  window: number,
+): Record<'upFront' | 'deferred', ToolDefinition[]> {
+  const held = tools.filter(({ deferred }) => delivery && deferred && (!deferred.onlyIfSmall || isSmallWindow(window)));
+  const upFront = tools.filter((tool) => !held.includes(tool)).map(({ definition }) => definition);
+  return {
+    upFront: delivery === 'portable' ? [...upFront, CALL_TOOL] : upFront,
+    deferred: held.map(({ definition }) => definition),
+  };
 }
 
 /** Warnings about names in `--tools` and in rules that were probably meant for a built-in tool. */

@@ -8,8 +8,9 @@ import { firstSentence } from '../../search/lexical/term-index.ts';
 import { DEFAULT_RESULTS, listSelected, MAX_RESULTS, type SearchResult } from '../../search/query.ts';
 import { describeUnmatched } from '../../search/unmatched.ts';
 import type { ServerState } from '../../types/servers.ts';
-import { type CatalogTool, success, textPart } from '../../types/tools.ts';
+import { type CatalogTool, textPart } from '../../types/tools.ts';
 import type { CallContext } from '../tool.ts';
+import { matchesQuery } from './deferred.ts';
 import { type BuiltInTool, defineTool } from './define.ts';
 import { nameSkills } from './skill.ts';
 
@@ -32,28 +33,36 @@ export const searchTool: BuiltInTool = defineTool({
     const { pool, redactor } = context.services;
     const limit = max_results === undefined ? undefined : Math.min(MAX_RESULTS, Math.max(1, Math.floor(max_results)));
     const selected = listSelected(pool.catalog, query);
-    const builtIn = selected.filter((name) => context.builtIns.some((tool) => tool.name === name));
-    const others = selected.filter((name) => !builtIn.includes(name));
-    const atHand = builtIn.length > 0 && `Built in, and ready to call: ${builtIn.join(', ')}.`;
-    if (atHand && others.length === 0) return success(atHand);
-    const found = await searchCatalog(atHand ? `select:${others.join(',')}` : query, limit, context);
+    const named = selected.length > 0 ? selected : [query.trim()];
+    const builtIn = named.filter((name) => context.builtIns.some((tool) => tool.name === name));
+    const others = named.filter((name) => !builtIn.includes(name));
+    const own = (context.deferredBuiltIns ?? [])
+      .filter((tool) => builtIn.includes(tool.name) || (selected.length === 0 && matchesQuery(tool, query)))
+      .map(({ definition }) => definition);
+    const ready = builtIn.filter((name) => selected.includes(name) && !own.some((tool) => tool.name === name));
+    const atHand = ready.length > 0 && `Built in, and ready to call: ${ready.join(', ')}.`;
+    if (others.length === 0 && (atHand || own.length > 0))
+      return { parts: atHand ? [textPart(atHand)] : [], isError: false, loaded: own };
+    const rest = selected.length > others.length ? `select:${others.join(',')}` : query;
+    const found = await searchCatalog(rest, limit, context);
+    const unmatched = own.length > 0 ? [] : found.unmatched;
 
-    const wanted = found.loaded.map(({ definition }) => definition);
+    const wanted = [...own, ...found.loaded.map(({ definition }) => definition)];
     const loaded = fitDefinitions(wanted, context.definitionTokens());
     const left = wanted.map(({ name }) => name).filter((name) => !loaded.some((one) => one.name === name));
-    const unsearched = listUnsearched(pool.catalog.servers, found.misses.length + found.unmatched.length > 0);
+    const unsearched = listUnsearched(pool.catalog.servers, found.misses.length + unmatched.length > 0);
     // The user sees these too.
     const notes = joinLines([
       ...found.misses,
-      describeUnmatched(found.unmatched),
-      found.remark,
+      describeUnmatched(unmatched),
+      own.length === 0 && found.remark,
       left.length > 0 && `Found too, but not loaded for lack of room: ${formatList(left, MAX_RESULTS)}.`,
       unsearched.length > 0 && `Not searched: ${formatList(unsearched, 10)}.`,
     ]);
     const skills = await nameSkills(query, context);
     // Beside native references this text stands apart from the result, so it says which search it is about.
     const doubt =
-      found.unmatched.length > 0 &&
+      unmatched.length > 0 &&
       loaded.length > 0 &&
       `What "${ellipsize(oneLine(redactor.text(query)), QUERY_LENGTH)}" loaded may not fit.`;
     const text = joinLines([atHand, notes, doubt, listNamed(found.named), skills?.text]);

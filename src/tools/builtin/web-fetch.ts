@@ -11,6 +11,7 @@ export const webFetchTool: BuiltInTool = defineTool({
       .refine((url) => /^https?:\/\//i.test(url) && URL.canParse(url), 'Give a whole http:// or https:// address.'),
   }),
   harmless: ['prompt'],
+  deferred: { keywords: 'fetch get open read download visit web webpage website page url link http html' },
   readOnly: true,
   touches: 'web',
   target: ({ url }) => new URL(url).hostname,

@@ -5,16 +5,13 @@ import { test } from '../../support/test.ts';
 test('a list of rules does not swallow the prompt after it', async ({ world }) => {
   const requests = await world.script();
   await world.run(['--allowedTools', 'Read', 'Bash(git *)', 'Sum this up']);
-  expect(requests[0].body.messages).toMatchObject([{ content: [{ text: 'Sum this up' }] }]);
+  expect(requests[0].texts.at(-1)).toBe('Sum this up');
 });
 
 test("a list of rules may have Claude Code's tools", async ({ world }) => {
   const requests = await world.script();
   await world.ask(['--disallowedTools', 'Bash', 'NotebookEdit', 'Edit', 'Read']);
-  expect(requests[0]).toMatchObject({
-    upFront: ['ToolSearch', 'Agent'],
-    body: { messages: [{ content: [{ text: 'Get to work.' }] }] },
-  });
+  expect([requests[0].upFront, requests[0].texts.at(-1)]).toEqual([['ToolSearch', 'Agent'], 'Get to work.']);
 });
 
 test('--append-system-prompt adds to the system text', async ({ world }) => {

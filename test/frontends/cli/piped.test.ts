@@ -5,7 +5,7 @@ import { test } from '../../support/test.ts';
 test('the argument and stdin are one prompt', async ({ world }) => {
   const requests = await world.script();
   await world.run(['Sum this up'], { input: '\uFEFFgrüße' });
-  expect(requests[0].body.messages).toMatchObject([{ content: [{ text: 'Sum this up\n\ngrüße' }] }]);
+  expect(requests[0].texts.at(-1)).toBe('Sum this up\n\ngrüße');
 });
 
 test('stdout has only the answer, as plain text', async ({ world }) => {

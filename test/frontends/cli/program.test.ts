@@ -23,5 +23,5 @@ test.for([
 test("a prompt may be a command's name", async ({ world }) => {
   const requests = await world.script();
   await world.run(['-p', 'status']);
-  expect(requests[0].body.messages).toMatchObject([{ content: [{ text: 'status' }] }]);
+  expect(requests[0].texts.at(-1)).toBe('status');
 });

@@ -13,7 +13,7 @@ test('it shows each search, each call, and the indicator as it changes', async (
   await world.script([{ thought: 'A notes tool should do.', blocks: [find('select:add_note')] }, add, 'Saved **it**.']);
   const screen = await chat(world, ALLOW, { columns: 120, env: { ENABLE_TOOL_SEARCH: 'auto:0' } });
   await screen.shows(
-    /tool search: on \(auto:0, tools are <1% of the window\) · 0 loaded \/ 2 deferred · 1\/2 servers, 1 failed\n█▓░+ 0% · ~/,
+    /tool search: on \(auto:0, tools are <1% of the window\) · 0 loaded \/ 2 deferred · 1\/2 servers, 1 failed\n█▓▒░+ 0% · ~/,
   );
   await screen.enter('Save it');
   await screen.shows(/Saved it\.[\s\S]*1 loaded \/ 1 deferred.*\n█▓▒░+ 0% · \d/);

@@ -1,6 +1,6 @@
 // The live area of the chat: what is under way, then the prompt or a question, then the status bar.
 import { Box, Text, useAnimation } from 'ink';
-import type { ReactElement, ReactNode } from 'react';
+import { Fragment, type ReactElement, type ReactNode } from 'react';
 import { formatDuration, pluralize } from '../../../platform/text.ts';
 import { fit } from '../../../reports/style.ts';
 import type { SessionStatus } from '../../../runtime/status.ts';
@@ -28,10 +28,11 @@ interface ChatViewProps {
   placeholder: string;
   dialog: ReactElement | undefined;
   status: SessionStatus;
+  jobs: number;
 }
 
 export function ChatView(props: ChatViewProps): ReactElement {
-  const { streaming, calls, activity, queue, composer, placeholder, dialog, status } = props;
+  const { streaming, calls, activity, queue, composer, placeholder, dialog, status, jobs } = props;
   const { columns, rows } = useArea();
   return (
     <>
@@ -39,7 +40,12 @@ export function ChatView(props: ChatViewProps): ReactElement {
         <LastRows>
           {streaming.length > 0 && <Text>{streaming.slice(-rows).join('\n') || ' '}</Text>}
           {calls.slice(-rows).map((running) => (
-            <RunningCallRow key={running.call.id} {...running} />
+            <Fragment key={running.call.id}>
+              <RunningCallRow {...running} />
+              {running.lines && (
+                <Text dimColor>{running.lines.map((row) => `  ${fit(row, columns - 2)}`).join('\n')}</Text>
+              )}
+            </Fragment>
           ))}
           {activity && <Activity {...activity} />}
           <Queue prompts={queue} />
@@ -50,7 +56,7 @@ export function ChatView(props: ChatViewProps): ReactElement {
       {dialog && composer.editor.text !== '' && (
         <TextInput editor={composer.editor} label="> " maxRows={1} focused={false} />
       )}
-      <StatusBar status={status} columns={columns} />
+      <StatusBar status={status} jobs={jobs} columns={columns} />
     </>
   );
 }

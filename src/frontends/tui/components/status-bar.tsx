@@ -1,7 +1,7 @@
 // The last lines of the chat: whether search is on, and where the window goes.
 import { Box, Text } from 'ink';
 import { memo, type NamedExoticComponent, type ReactElement, type ReactNode } from 'react';
-import { formatNumber } from '../../../platform/text.ts';
+import { formatNumber, pluralize } from '../../../platform/text.ts';
 import { BUDGET_PARTS, divideBar, FREE_SHADE, fullness, savings } from '../../../reports/status.ts';
 import { fit } from '../../../reports/style.ts';
 import type { SessionStatus } from '../../../runtime/status.ts';
@@ -20,10 +20,12 @@ const MODE_LABELS: Record<PolicyMode, string> = {
 
 interface StatusProps {
   status: SessionStatus;
+  /** How many commands run in the background. */
+  jobs: number;
   columns: number;
 }
 
-/** A key changes neither of its props, so typing does not render it again. */
+/** A key changes none of its props, so typing does not render it again. */
 export const StatusBar: NamedExoticComponent<StatusProps> = memo(function StatusBar(props) {
   return (
     <Box flexDirection="column" flexShrink={0}>
@@ -50,12 +52,14 @@ function SearchLine({ status: { decision, loaded, deferred, catalog }, columns }
   );
 }
 
-function BudgetLine({ status, columns }: StatusProps): ReactElement {
+function BudgetLine({ status, jobs, columns }: StatusProps): ReactElement {
   const cells = columns < 60 ? 10 : columns < 100 ? 16 : 24;
   const [percent, tokens] = fullness(status);
   const [saving, mode] = [savings(status), MODE_LABELS[status.mode]];
+  const running = jobs > 0 && pluralize(jobs, 'job');
   // The saving is not worth a row of its own.
-  const hasRoom = cells + 1 + [percent, tokens, saving, mode].filter(Boolean).join(SEPARATOR).length <= columns;
+  const hasRoom =
+    cells + 1 + [percent, tokens, saving, running, mode].filter(Boolean).join(SEPARATOR).length <= columns;
   return (
     <Line>
       <Item>
@@ -63,6 +67,11 @@ function BudgetLine({ status, columns }: StatusProps): ReactElement {
       </Item>
       <Item>{tokens}</Item>
       {saving && hasRoom && <Item>{saving}</Item>}
+      {running && (
+        <Item>
+          <Text color="cyan">{running}</Text>
+        </Item>
+      )}
       {mode && (
         <Item>
           <Text color="yellow">{mode}</Text>

@@ -2,10 +2,9 @@
 
 import { stringifyJson } from '../../../platform/json.ts';
 import { escapeInvisible, printable } from '../../../platform/text.ts';
-import { fit, paint, wrap } from '../../../reports/style.ts';
+import { colorDiff, fit, paint, wrap } from '../../../reports/style.ts';
 import type { Approval, ApprovalRequest } from '../../../types/events.ts';
 import type { Screen } from '../screen.ts';
-import { colorDiff } from '../transcript/calls.ts';
 import { type Choice, choiceQuestion, textQuestion, withSubject } from './basic.tsx';
 
 const FOR_SCRIPT: Choice<Approval> = {
@@ -70,7 +69,11 @@ function listRows(request: ApprovalRequest, columns: number): string[] {
 
 /** Nothing is stripped here, since what is hidden would still run. */
 function describeCall({ input, access, diff }: ApprovalRequest): string {
-  if (access.kind === 'shell') return escapeInvisible(access.command);
+  if (access.kind === 'shell') {
+    const how = [access.folder && `in ${access.folder}`, input.run_in_background === true && 'in the background'];
+    const note = escapeInvisible(how.filter(Boolean).join(', '));
+    return `${note && `${paint.dim(`(${note})`)}\n`}${escapeInvisible(access.command)}`;
+  }
   if (diff !== undefined && 'path' in access)
     return `${escapeInvisible(access.path)}\n${colorDiff(escapeInvisible(diff))}`;
   const lines = Object.entries(input).map(([key, value]) => {

@@ -3,12 +3,14 @@
 import stringWidth from 'string-width';
 import { formatFullName } from '../../../catalog/names.ts';
 import { formatDuration, pluralize, printable } from '../../../platform/text.ts';
-import { fit, paint, wrap } from '../../../reports/style.ts';
+import { colorDiff, fit, paint, wrap } from '../../../reports/style.ts';
+import { lastLines } from '../../../tools/shell/output.ts';
 import type { CallResult } from '../../../types/log.ts';
 import type { CallSummary } from '../../../types/tools.ts';
 import { joinText } from '../../../types/tools.ts';
 
 const DIFF_LINES = 40;
+const FAILED_COMMAND_LINES = 8;
 
 /** `number` is what /result takes. */
 export function finishedLines(call: CallSummary, result: CallResult, number: number, columns: number): string[] {
@@ -27,9 +29,11 @@ export function finishedLines(call: CallSummary, result: CallResult, number: num
     ? ''
     : (result.summary ?? (result.diff ? countChanges(result.diff) : text || 'no output'));
   const mark = result.isError ? paint.red('✗') : paint.green('●');
+  // A command says last why it failed.
+  const problem = call.touches === 'shell' ? lastLines(text, FAILED_COMMAND_LINES) : [text];
   return [
     `${mark} ${line(call, summary, `${formatDuration(result.ms)} #${number}`, columns - 2)}`,
-    ...(result.isError ? under(paint.red(fit(text, 2 * columns - 10))) : []),
+    ...(result.isError ? problem.flatMap((row) => under(paint.red(fit(row, 2 * columns - 10)))) : []),
   ];
 }
 
@@ -40,11 +44,6 @@ export function shortDiff(diff: string, number: number): string {
       ? [paint.dim(`… ${pluralize(lines.length - DIFF_LINES, 'more line')}: /result ${number}`)]
       : [];
   return [colorDiff(lines.slice(0, DIFF_LINES).join('\n')), ...rest].join('\n');
-}
-
-export function colorDiff(diff: string): string {
-  const colours = { '+': paint.green, '-': paint.red, '@': paint.dim };
-  return diff.replace(/^[-+@].*/gm, (row) => colours[row[0] as keyof typeof colours](row));
 }
 
 /** The name comes first, and the arguments and the outcome share what is left. */

@@ -2,7 +2,7 @@
 
 import { stringifyJson } from '../../../platform/json.ts';
 import { escapeInvisible, formatCount, formatDuration, pluralize, printable } from '../../../platform/text.ts';
-import { paint } from '../../../reports/style.ts';
+import { colorDiff, paint } from '../../../reports/style.ts';
 import { scriptTool } from '../../../tools/builtin/run-script.ts';
 import { summarizeLoggedCall } from '../../../tools/resolve.ts';
 import type { Config } from '../../../types/config.ts';
@@ -12,7 +12,7 @@ import type { Reply } from '../../../types/messages.ts';
 import type { ReplyEvent } from '../../../types/provider.ts';
 import { type CallSummary, joinText, type Progress } from '../../../types/tools.ts';
 import type { Screen } from '../screen.ts';
-import { colorDiff, finishedLines, shortDiff } from './calls.ts';
+import { finishedLines, shortDiff } from './calls.ts';
 import { highlightCode, MarkdownStream } from './markdown.ts';
 
 const PROMPT_LINES = 20;
@@ -22,6 +22,8 @@ export interface RunningCall {
   call: CallSummary;
   startedAt: number;
   progress?: Progress;
+  /** The last lines of a command. */
+  lines?: readonly string[];
 }
 
 export class Transcript {
@@ -74,13 +76,15 @@ export class Transcript {
         this.#running.set(event.call.id, { call: event.call, startedAt: performance.now() });
         this.#showCode(event.call);
         break;
-      case 'progress': {
-        const running = this.#running.get(event.callId);
-        if (running) this.#running.set(event.callId, { ...running, progress: event.progress });
+      case 'progress':
+        this.#update(event.callId, { progress: event.progress });
         break;
-      }
+      case 'output':
+        this.#update(event.callId, { lines: event.lines });
+        break;
       case 'entry':
         if (event.entry.type === 'result') this.#result(event.entry);
+        if (event.entry.type === 'user' && event.entry.aside === 'steering') this.prompt(event.entry.text);
         break;
       case 'compacted':
         this.note(`Compacted a conversation of ${formatCount(event.tokensBefore)} tokens.`);
@@ -155,6 +159,11 @@ export class Transcript {
           .filter(Boolean)
           .join('\n'),
       );
+  }
+
+  #update(callId: string, news: Partial<RunningCall>): void {
+    const running = this.#running.get(callId);
+    if (running) this.#running.set(callId, { ...running, ...news });
   }
 
   #showCode({ tool, input: { code } }: CallSummary): void {

@@ -57,7 +57,7 @@ test.for([
   for (const file of ['tests/a.js', 'build.sh']) world.write(file, '');
   const requests = await world.script();
   expect(await world.run(['--max-turns', '1', 'run', ...words])).toMatchObject({ code: 0, stdout: 'Done.\n' });
-  expect(requests[0].body.messages[0].content).toMatchObject([{ text: `run ${words.join(' ')}` }]);
+  expect(requests[0].texts.at(-1)).toBe(`run ${words.join(' ')}`);
 });
 
 test('call takes its arguments from stdin', async ({ world }) => {

@@ -1,0 +1,66 @@
+// The branch and the changed files, for the model. Where git cannot tell them safely and quickly, it is told less.
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { promisify } from 'node:util';
+import { ellipsize, escapeInvisible, formatNumber } from '../platform/text.ts';
+import { selectBuiltIns } from '../tools/builtin/index.ts';
+import type { TurnContext } from './session-state.ts';
+
+const TIMEOUT_MS = 2000;
+const MAX_OUTPUT_BYTES = 8_000_000;
+const MAX_FILES = 20;
+/** A small window gets fewer files: one for this many tokens. */
+const WINDOW_PER_FILE = 1600;
+const MAX_NAME_LENGTH = 200;
+const STATUS = ['status', '--porcelain', '--branch', '-z', '--no-renames', '--ignore-submodules'];
+
+/** Nobody has approved these commands, so nothing that a repository's own settings name may run. */
+export async function describeRepository(turn: TurnContext): Promise<string | undefined> {
+  const { folders, childEnv } = turn.services.config;
+  const root = folders.project.find((folder) => existsSync(join(folder, '.git')));
+  const tools = selectBuiltIns(turn.services, null, undefined);
+  if (!root || !tools.some(({ touches }) => touches === 'read' || touches === 'shell')) return undefined;
+
+  const git = (...args: string[]): Promise<string | undefined> =>
+    promisify(execFile)('git', ['-c', 'core.fsmonitor=false', `--work-tree=${root}`, ...args], {
+      cwd: root,
+      // Writing the index runs a hook, and a partial clone may fetch.
+      env: { ...childEnv, GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none' },
+      timeout: TIMEOUT_MS,
+      maxBuffer: MAX_OUTPUT_BYTES,
+      signal: turn.signal,
+    }).then(
+      ({ stdout }) => stdout,
+      () => undefined,
+    );
+  const settings = await git('config', '--list', '--show-scope', '--name-only');
+  if (settings === undefined) return undefined;
+  const status = /^(local|worktree)\tfilter\./m.test(settings) ? undefined : await git(...STATUS);
+  if (status !== undefined) return formatStatus(status, root, turn);
+  const branch = (await git('branch', '--show-current'))?.trim();
+  return branch && `Git branch: ${formatName(branch, turn)}`;
+}
+
+/** As Glob does, it leaves out the files that rules keep from being read. */
+function formatStatus(status: string, root: string, turn: TurnContext): string {
+  const { config, policy } = turn.services;
+  const [branch = '', ...changes] = status.split('\0').filter(Boolean);
+  const head = `Git branch: ${formatName(branch.slice('## '.length), turn)}`;
+  if (changes.length === 0) return `${head}, with a clean status.`;
+  const rows = changes
+    .slice(0, Math.min(MAX_FILES, turn.state.profile.window / WINDOW_PER_FILE))
+    .map((change) => ({ code: change.slice(0, 2), path: join(root, change.slice(3)) }))
+    .filter(({ path }) => !policy.restriction('Read', { kind: 'read', path })?.rule?.specifier)
+    .map(({ code, path }) => `${code} ${formatName(relative(config.folders.cwd, path) || '.', turn)}`);
+  const rest = changes.length - rows.length;
+  return [
+    `${head}. Its status when the user last wrote:`,
+    ...rows,
+    ...(rest > 0 ? [`${formatNumber(rest)} not shown`] : []),
+  ].join('\n');
+}
+
+function formatName(name: string, { services: { redactor } }: TurnContext): string {
+  return ellipsize(escapeInvisible(redactor.text(name)).replaceAll('\n', '\\n'), MAX_NAME_LENGTH);
+}

@@ -1,0 +1,39 @@
+// How the user's words get into the log: a prompt, and one that steers a turn which is under way.
+import { entryTokens, getAllowance } from '../context/budget.ts';
+import { formatCount } from '../platform/text.ts';
+import type { TurnResult } from '../types/events.ts';
+import type { Prompt } from '../types/log.ts';
+import { screenPrompt } from './hooks.ts';
+import type { TurnContext } from './session-state.ts';
+
+/** Gives the turn's end, if the prompt is not to be sent. */
+export async function admitPrompt(prompt: Prompt, turn: TurnContext): Promise<TurnResult | undefined> {
+  const [tokens, { profile }] = [entryTokens(prompt), turn.state];
+  if (tokens <= getAllowance(profile).request) return screenPrompt(prompt, turn);
+  const message = `The prompt has ~${formatCount(tokens)} tokens, too many for a ${formatCount(profile.window)} window. Put the text in a file, and name that.`;
+  return { kind: 'failed', message };
+}
+
+/** In the chat, the files that it names with @ go with it. */
+export async function recordPrompt(prompt: Prompt, turn: TurnContext): Promise<void> {
+  const { services, state, chat } = turn;
+  const attached =
+    chat && !prompt.typed && prompt.text.includes('@')
+      ? await (await import('./attachments.ts')).attachFiles(prompt.text, turn)
+      : undefined;
+  state.record(attached?.images.length ? { ...prompt, images: attached.images } : prompt);
+  for (const notice of attached?.notices ?? []) state.record(notice);
+  if (services.redactor.text(prompt.text) !== prompt.text.toWellFormed())
+    state.warnOnce('A configured secret was taken out of the prompt.');
+}
+
+/** Logs what the user has typed since the last request. */
+export async function takeSteering(turn: TurnContext): Promise<void> {
+  const { chat, state, signal } = turn;
+  while (chat?.hasPrompt() && !signal.aborted) {
+    const prompt = chat.takePrompt();
+    const refusal = await admitPrompt(prompt, turn);
+    if (!refusal) await recordPrompt({ ...prompt, aside: 'steering' }, turn);
+    else if ('message' in refusal) state.events.emit({ type: 'warning', text: refusal.message });
+  }
+}

@@ -1,0 +1,64 @@
+// Where the model stands: the date, the repository, the mode, the shell's folder and the deferred built-in tools. Each
+// is told again only when it has changed, or a compaction has taken it.
+import { digest } from '../platform/json.ts';
+import type { PolicyMode } from '../types/config.ts';
+import type { Notice } from '../types/log.ts';
+import type { History } from './history.ts';
+
+const MODES: Record<PolicyMode, string> = {
+  default: 'The mode is default: changes are allowed, and the user approves those that no rule covers.',
+  acceptEdits: 'The mode is acceptEdits: you may change files in the working folders unasked.',
+  dontAsk: 'The mode is dontAsk: a call that no rule allows is refused, and nobody is asked.',
+  bypassPermissions: 'The mode is bypassPermissions: nobody reviews your calls, so take the more care.',
+  plan: 'The mode is plan: read and explore, but change nothing, by any tool.',
+};
+const SHELL_AT_HOME = 'Bash now starts in the working folder.';
+
+export interface Situation {
+  now: Date;
+  mode: PolicyMode;
+  /** Whether there is a user who could accept a plan. */
+  canAsk: boolean;
+  /** The branch and the status, if there is a repository. */
+  git: string | undefined;
+  /** Where `cd` has led, unless that is the working folder. */
+  shellFolder: string | undefined;
+}
+
+/** `deferred` names the built-in tools that are not up front. */
+export function situationNotice(
+  { live, prefix }: History,
+  { now, mode, canAsk, git, shellFolder }: Situation,
+  deferred: readonly string[],
+): Notice | undefined {
+  const tools = [...deferred, ...(prefix?.tools ?? []).map(({ name }) => name)];
+  const wayOut =
+    canAsk && tools.includes('ExitPlanMode')
+      ? 'If the task needs changes, end by giving your plan to ExitPlanMode, for the user to accept.'
+      : 'Give what you propose as your answer.';
+  const facts = {
+    date: `Today is ${formatDate(now)}.`,
+    mode: mode === 'plan' ? `${MODES.plan} ${wayOut}` : MODES[mode],
+    tools: deferred.length > 0 ? `Built-in tools that ToolSearch can load: ${deferred.join(', ')}.` : undefined,
+    git,
+    shell: shellFolder
+      ? `Bash now starts in ${shellFolder}. Other tools' paths still start at the working folder.`
+      : SHELL_AT_HOME,
+  };
+  const told = live.flatMap((entry) => (entry.type === 'notice' ? Object.entries(entry.situation ?? {}) : []));
+  // The defaults go without saying, until there has been something else.
+  const known = new Map([['mode', digest(MODES.default)], ['shell', digest(SHELL_AT_HOME)], ...told]);
+  const news = Object.entries(facts).filter(([fact, text]) => text && known.get(fact) !== digest(text));
+  if (news.length === 0) return undefined;
+  return {
+    type: 'notice',
+    text: `[${news.map(([, text]) => text).join('\n')}]`,
+    situation: Object.fromEntries(news.map(([fact, text]) => [fact, digest(text)])),
+  };
+}
+
+/** In the user's time zone. `toLocaleDateString` would first load the locale's data. */
+function formatDate(now: Date): string {
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
+  return `${now.toDateString().slice(0, 3)} ${local.toISOString().slice(0, 10)}`;
+}

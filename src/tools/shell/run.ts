@@ -1,0 +1,88 @@
+// Runs a command line for Bash: in the foreground, where its `cd` may last, or as a job.
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { realPath } from '../../platform/files.ts';
+import { type ProcessResult, quoteForShell, runCommand } from '../../platform/processes.ts';
+import { failure, type Outcome, success, textPart } from '../../types/tools.ts';
+import type { CallContext, SessionShell } from '../tool.ts';
+import { Job } from './job.ts';
+import { toLaunch } from './launch.ts';
+import { LiveOutput } from './output.ts';
+
+const LIVE_LINES = 5;
+const MAY_CHANGE_FOLDER = /\b(cd|pushd|popd)\b/;
+
+interface BashInput {
+  command: string;
+  timeout?: number | undefined;
+  run_in_background?: boolean | undefined;
+}
+
+export async function runBash(input: BashInput, context: CallContext): Promise<Outcome> {
+  const { shell, services, isInScript } = context;
+  const { cwd } = services.config.folders;
+  if (shell?.folder && !existsSync(shell.folder)) {
+    shell.state.folder = undefined;
+    return failure(`Not run, since the shell's folder ${shell.folder} is gone. The next command starts in ${cwd}.`);
+  }
+  if (input.run_in_background) return startJob(input.command, context);
+  if (!shell || isInScript || !MAY_CHANGE_FOLDER.test(input.command)) return runInForeground(input, context);
+  return runAndFollow(input, shell, context);
+}
+
+function startJob(command: string, { shell, services }: CallContext): Outcome {
+  if (!shell) return failure('Only a session can keep a command in the background.');
+  const job = shell.state.add(() => new Job(command, shell.folder ?? services.config.folders.cwd, shell.log, services));
+  const text = [
+    `Started ${job.id}. Its output goes to ${job.outputFile}`,
+    shell.state.wakesModel
+      ? 'You will be told when it ends, also after you have answered. TaskStop ends it.'
+      : 'You will be told if it ends. TaskStop ends it, and so may your final answer.',
+  ];
+  return { ...success(text.join('\n')), jobs: { [job.id]: 'running' }, summary: `started ${job.id}` };
+}
+
+/** The shell says where it is as it exits. */
+async function runAndFollow(input: BashInput, shell: SessionShell, context: CallContext): Promise<Outcome> {
+  const { config, policy } = context.services;
+  const scratch = mkdtempSync(join(tmpdir(), 'toolscout-'));
+  const file = join(scratch, 'folder');
+  try {
+    const report = quoteForShell(`builtin pwd -P >|${quoteForShell(file)} 2>/dev/null`);
+    const command = `trap ${report} EXIT; eval -- ${quoteForShell(input.command)}`;
+    const outcome = await runInForeground({ ...input, command }, context);
+    const reached = existsSync(file) && readFileSync(file, 'utf8').replace(/\n$/, '');
+    if (!reached) return outcome;
+    if (policy.isInWorkingFolder(reached)) {
+      shell.state.folder = reached === realPath(config.folders.cwd) ? undefined : reached;
+      return outcome;
+    }
+    const note = `[A cd out of the working folders does not last. The next command starts in ${shell.folder ?? config.folders.cwd}.]`;
+    return { ...outcome, parts: [...outcome.parts, textPart(note)] };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+async function runInForeground({ command, timeout }: BashInput, context: CallContext): Promise<Outcome> {
+  const { config, processes, redactor } = context.services;
+  const { defaultMs, maxMs } = config.bashTimeout;
+  const live = new LiveOutput(redactor);
+  const launch = {
+    ...toLaunch(command, context.shell?.folder ?? config.folders.cwd, config.childEnv),
+    onOutput(text: string): void {
+      if (context.onOutput && live.write(text)) context.onOutput(live.lastLines(LIVE_LINES));
+    },
+  };
+  return toOutcome(await runCommand(processes, launch, Math.min(timeout ?? defaultMs, maxMs), context.signal), maxMs);
+}
+
+function toOutcome({ output, stdout, stderr, code, stopped }: ProcessResult, maxMs: number): Outcome {
+  if (code === 0 && !stopped) return { ...success(output.trimEnd()), streams: { stdout, stderr } };
+  const advice = stopped?.includes('timed out')
+    ? ` Give a timeout of up to ${maxMs} ms, or use run_in_background.`
+    : '';
+  const ending = stopped ? `The command was stopped: ${stopped}.${advice}` : `Exit code ${code}.`;
+  return failure(`${output.trimEnd()}\n${ending}`.trimStart());
+}

@@ -1,0 +1,51 @@
+// What lasts from one command of a session to the next: the folder, and the commands in the background.
+import { Emitter } from '../../platform/async.ts';
+import { LIMITS } from '../../platform/limits.ts';
+import type { Job } from './job.ts';
+
+export class Shell {
+  /** A job has started or ended, here or in a subagent. */
+  readonly changes = new Emitter<Job>();
+  /** Where `cd` has led, unless that is the working folder. */
+  folder: string | undefined;
+  /** Whether the end of a job starts a turn, so that the model can wait for one by answering. */
+  wakesModel = false;
+  readonly #parent: Shell | undefined;
+  readonly #own: Job[] = [];
+  readonly #all: Job[] = [];
+
+  constructor(parent?: Shell) {
+    this.#parent = parent;
+  }
+
+  /** Those that this session started, ended ones too. */
+  get jobs(): readonly Job[] {
+    return this.#own;
+  }
+
+  /** With those of its subagents. */
+  get allJobs(): readonly Job[] {
+    return this.#all;
+  }
+
+  get running(): Job[] {
+    return this.#all.filter(({ ending }) => !ending);
+  }
+
+  /** `start` is not called if there are too many. */
+  add(start: () => Job): Job {
+    const root = this.#parent ?? this;
+    if (root.running.length >= LIMITS.jobs)
+      throw new Error(`${LIMITS.jobs} commands are running in the background already. End one with TaskStop first.`);
+    const job = start();
+    this.#own.push(job);
+    root.#all.push(job);
+    root.changes.emit(job);
+    void job.ended.then(() => root.changes.emit(job));
+    return job;
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.all(this.#own.map((job) => job.stop('was stopped with its session')));
+  }
+}

@@ -1,0 +1,80 @@
+import { expect } from 'vitest';
+import { situationNotice } from '../../src/context/situation.ts';
+import { call } from '../support/api.ts';
+import { write } from '../support/built-ins.ts';
+import { open, resultsOf } from '../support/session.ts';
+import { test } from '../support/test.ts';
+
+const PLAN = call('ExitPlanMode', { plan: 'Write the cart.' });
+
+test('the date is the local one, and is told again only on a new day', () => {
+  const tell = (now, live = []) => situationNotice({ live }, { now, mode: 'default' }, []);
+  const first = tell(new Date(2027, 0, 31, 0, 5));
+  expect(first.text).toBe('[Today is Sun 2027-01-31.]');
+  expect(tell(new Date(2027, 0, 31, 23, 55), [first])).toBeUndefined();
+  expect(tell(new Date(2027, 1, 1), [first]).text).toBe('[Today is Mon 2027-02-01.]');
+});
+
+test('each change of mode is a notice, and leaves the prefix alone', async ({ world }) => {
+  const requests = await world.script();
+  const session = open(world, {}, { approve: async () => ({ behavior: 'deny' }) });
+  for (const mode of ['default', 'plan', 'plan', 'default']) {
+    session.choose({ mode });
+    await session.say();
+  }
+  expect(requests.map(({ last }) => /The mode is (\w+)/.exec(last)?.[1])).toEqual([
+    undefined,
+    'plan',
+    undefined,
+    'default',
+  ]);
+  expect(requests[1].last).toContain('giving your plan to ExitPlanMode');
+  expect(session.prefixes()).toEqual(['start']);
+});
+
+test('a compaction is followed by all of it again', async ({ world }) => {
+  const requests = await world.script();
+  const session = open(world, {}, { permissionMode: 'plan' });
+  await session.say();
+  await session.command('/compact');
+  await session.say();
+  expect(requests[1].raw).toMatch(/Today is.*The mode is plan.*as your answer.*ToolSearch can load/);
+});
+
+test('a plan that the user accepts ends plan mode, in the mode that they chose', async ({ world }) => {
+  const requests = await world.script([PLAN, write('cart.js', 'new')]);
+  const session = open(
+    world,
+    {},
+    { permissionMode: 'plan', approve: async () => ({ behavior: 'allow', mode: 'acceptEdits' }) },
+  );
+  await session.say();
+  expect([session.choices.mode, world.read('cart.js')]).toEqual(['acceptEdits', 'new']);
+  expect(requests[1].last).toMatch(/accepted the plan.*The mode is acceptEdits/);
+});
+
+test('a plan that is sent back stays a plan', async ({ world }) => {
+  const approve = async () => ({ behavior: 'deny', message: 'Add tests.' });
+  const [plan, edit] = await resultsOf(world, [PLAN, write('cart.js', 'new')], {}, { permissionMode: 'plan', approve });
+  expect([plan.text, edit.text]).toEqual([
+    expect.stringMatching(/Add tests.*still plan/),
+    expect.stringContaining('the mode is plan'),
+  ]);
+});
+
+test('no rule or hook accepts a plan in place of the user', async ({ world }) => {
+  const allow = `echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow"}}'`;
+  const settings = JSON.stringify({ hooks: { PreToolUse: [{ hooks: [{ type: 'command', command: allow }] }] } });
+  const requests = await world.script([PLAN]);
+  const session = open(world, {}, { permissionMode: 'plan', allowedTools: ['ExitPlanMode'], settings });
+  await session.say();
+  expect([session.choices.mode, requests[1].results[0].text]).toEqual([
+    'plan',
+    expect.stringContaining('Give the plan as your answer'),
+  ]);
+});
+
+test('outside plan mode nobody is asked about a plan', async ({ world }) => {
+  const [result] = await resultsOf(world, [PLAN], {}, { approve: async () => ({ behavior: 'allow' }) });
+  expect(result).toMatchObject({ isError: true, text: expect.stringContaining('no plan mode to leave') });
+});
