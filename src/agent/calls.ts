@@ -37,19 +37,22 @@ interface Slot {
 }
 
 /** Rejects only if the log cannot be written, and then not before every call that was started is over. */
-export async function runCalls(calls: readonly CallBlock[], turn: TurnContext): Promise<void> {
+export async function runCalls(calls: readonly CallBlock[], turn: TurnContext): Promise<Execution[]> {
   const bytes = Math.max(MIN_RESULT_BYTES, (getAllowance(turn.state.profile).results * BYTES_PER_TOKEN) / calls.length);
   const running: Promise<void>[] = [];
+  const executions: Execution[] = [];
   const errors: unknown[] = [];
   for (const call of calls) {
     if (turn.signal.aborted || errors.length > 0) break;
     await new Promise<void>((release) => {
       const done = runCall(call, { bytes, earlierCalls: Promise.all(running), release }, turn);
-      running.push(done.catch((error: unknown) => void errors.push(error)).then(release));
+      const kept = done.then((execution) => void executions.push(execution));
+      running.push(kept.catch((error: unknown) => void errors.push(error)).then(release));
     });
   }
   await Promise.all(running);
   if (errors.length > 0) throw errors[0];
+  return executions;
 }
 
 /** A call that no reply made, and that is not logged. */
@@ -88,7 +91,7 @@ export function closeOpenCalls(state: SessionState, why = INTERRUPTED): void {
   for (const call of state.log.openCalls) closeCall(state, call, why);
 }
 
-async function runCall(block: CallBlock, slot: Slot, turn: TurnContext): Promise<void> {
+async function runCall(block: CallBlock, slot: Slot, turn: TurnContext): Promise<Execution> {
   const { state } = turn;
   let startedAt: number | undefined;
   const execution = await executeCall(block, {
@@ -105,6 +108,7 @@ async function runCall(block: CallBlock, slot: Slot, turn: TurnContext): Promise
   if (startedAt === undefined) state.events.emit({ type: 'call', call });
   if (outcome.refusal) state.events.emit({ type: 'refused', call, reason: outcome.refusal });
   await recordResult(execution, slot, startedAt === undefined ? 0 : Math.round(performance.now() - startedAt), turn);
+  return execution;
 }
 
 function createCallContext(id: string, slot: Omit<Slot, 'release'>, turn: TurnContext): CallContext {

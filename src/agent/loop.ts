@@ -2,16 +2,17 @@
 import { randomUUID } from 'node:crypto';
 import { fitDefinitions, getAllowance } from '../context/budget.ts';
 import { pluralize } from '../platform/text.ts';
-import { MAX_EMPTY_RETRIES, type ReceivedReply } from '../providers/reply.ts';
+import type { ReceivedReply } from '../providers/reply.ts';
 import { NEVER_RAN } from '../tools/tool.ts';
 import type { TurnResult } from '../types/events.ts';
 import type { Prompt } from '../types/log.ts';
 import { type CallBlock, getCalls, replyText, type StopReason } from '../types/messages.ts';
 import type { ModelFailure } from '../types/provider.ts';
+import { AnswerJudge } from './answer.ts';
 import { closeCall, closeOpenCalls, runCalls } from './calls.ts';
 import { compactTurn } from './compaction.ts';
 import { describeRepository } from './git-status.ts';
-import { isSentBack, settleHooks } from './hooks.ts';
+import { settleHooks } from './hooks.ts';
 import { admitPrompt, recordPrompt, takeSteering } from './prompts.ts';
 import { askModel } from './replies.ts';
 import type { TurnContext } from './session-state.ts';
@@ -38,7 +39,8 @@ export async function runTurn(prompt: Prompt, turn: TurnContext): Promise<TurnRe
 /** Asks for replies until one is an answer. The log must have something new for the model, or a job must have ended. */
 export async function continueTurn(turn: TurnContext): Promise<TurnResult> {
   const { services, state, signal } = turn;
-  let [answer, cutInARow, emptyInARow, sentBack] = ['', 0, 0, 0];
+  const judge = new AnswerJudge(turn);
+  let [answer, cutInARow] = ['', 0];
   for (let replies = 0; !signal.aborted; replies++) {
     await takeSteering(turn);
     if (settleHooks(state)) return { kind: 'answered', text: answer };
@@ -58,18 +60,16 @@ export async function continueTurn(turn: TurnContext): Promise<TurnResult> {
       return failed('The model refused to go on. Put the request another way, or start afresh.');
     }
     if (!hasCalls && !cutShort) {
-      if (answer.trim()) {
-        if (!(await isSentBack(answer, sentBack++, turn))) return { kind: 'answered', text: answer };
-      } else if (++emptyInARow > MAX_EMPTY_RETRIES) return failed('The model ended its turn without an answer.');
-      else state.tellModel('Your reply was empty. Go on, or give your answer.');
+      const result = await judge.judgeText(answer);
+      if (result) return result;
       answer = '';
       continue;
     }
-    if (hasCalls) emptyInARow = 0;
 
     const advice = cutShort ?? 'Send it again, with valid JSON.';
     for (const call of broken) closeCall(state, call, `This call did not arrive whole, so it was not run. ${advice}`);
-    await runCalls(whole, turn);
+    const result = hasCalls ? await judge.judgeCalls(await runCalls(whole, turn)) : undefined;
+    if (result) return result;
 
     cutInARow = cutShort || whole.length === 0 ? cutInARow + 1 : 0;
     if (cutInARow > MAX_CUT_REPLIES) return failed(`${cutInARow} replies in a row were incomplete (${stop}).`);
@@ -85,6 +85,7 @@ export async function continueTurn(turn: TurnContext): Promise<TurnResult> {
 async function beginTurn(prompt: Prompt, turn: TurnContext): Promise<void> {
   const { services, state, signal } = turn;
   closeOpenCalls(state);
+  state.fallback = undefined;
   await recordPrompt(prompt, turn);
   state.searchTrail.beginTurn();
   [state.git] = await Promise.all([state.subagent ? undefined : describeRepository(turn), services.pool.ready(signal)]);
@@ -128,6 +129,7 @@ function recordReply(
 }
 
 function toTurnResult({ kind, message }: ModelFailure): TurnResult {
+  if (kind === 'over-budget') return { kind: 'max-budget', message };
   return kind === 'aborted' ? { kind: 'interrupted' } : failed(message);
 }
 

@@ -41,6 +41,7 @@ export async function askModel(turn: TurnContext): Promise<ModelResponse> {
 
     const response = await sendRequest(turn);
     if ('reply' in response) return response;
+    if (fallBack(response.failure, state)) continue;
     const { kind } = response.failure;
     const mayRepair = repaired.filter((earlier) => earlier === kind).length < (MAX_REPAIRS[kind] ?? 0);
     const remaining = mayRepair ? await repair(response.failure, decision, turn) : response.failure;
@@ -56,9 +57,20 @@ function sendRequest({ services, state, signal }: TurnContext): Promise<ModelRes
   if (request.delivery) searchService.prepareInBackground(pool.catalog);
   return model.ask(request, {
     signal,
+    hasFallback: state.nextFallback !== undefined,
     onEvent: (event) => state.events.emit({ type: 'stream', event }),
     onRetry: (retry) => state.events.emit({ type: 'retry', retry }),
   });
+}
+
+/** Whether another model takes over for the rest of the turn. */
+function fallBack(failure: ModelFailure, state: SessionState): boolean {
+  const { nextFallback, profile } = state;
+  if (failure.kind !== 'transient' || !failure.isOverloaded || !nextFallback) return false;
+  state.fallback = nextFallback;
+  state.events.emit({ type: 'retry', retry: { attempt: 1, maxRetries: 1, delayMs: 0, failure } });
+  state.events.emit({ type: 'warning', text: `${profile.id} is overloaded, so ${state.profile.id} takes this turn.` });
+  return true;
 }
 
 function isNearlyFull({ profile, budget, history, log }: SessionState): boolean {

@@ -91,6 +91,8 @@ export class SessionState {
   canAsk = false;
   /** The repository's branch and status, as they were at the last prompt. */
   git: string | undefined;
+  /** The model that stands in for an overloaded one, until the next prompt. */
+  fallback: string | undefined;
   readonly events = new Emitter<AgentEvent>();
   readonly searchTrail = new SearchTrail();
   readonly #services: AgentServices;
@@ -127,8 +129,24 @@ export class SessionState {
   }
 
   get profile(): ModelProfile {
-    const model = this.choices.model ?? this.#log.stored.findLast((entry) => entry.type === 'prefix')?.model;
-    return getModelProfile(model ?? DEFAULT_MODEL, this.#services.config.contextWindow);
+    return this.#getProfile(this.fallback ?? this.#ownModel);
+  }
+
+  get nextFallback(): string | undefined {
+    const own = this.#getProfile(this.#ownModel).id;
+    const others = [...new Set(this.#services.config.fallbackModels)].filter(
+      (name) => this.#getProfile(name).id !== own,
+    );
+    return others[others.indexOf(this.fallback ?? '') + 1];
+  }
+
+  get #ownModel(): string {
+    const prefix = this.#log.stored.findLast((entry) => entry.type === 'prefix');
+    return this.choices.model ?? prefix?.insteadOf ?? prefix?.model ?? DEFAULT_MODEL;
+  }
+
+  #getProfile(model: string): ModelProfile {
+    return getModelProfile(model, this.#services.config.contextWindow);
   }
 
   get serversKeptAwake(): number {
@@ -148,6 +166,7 @@ export class SessionState {
       catalog: pool.catalog,
       pins: store.user.pins,
       profile: this.profile,
+      insteadOf: this.fallback && this.#getProfile(this.#ownModel).id,
       portable: this.choices.portable,
       entries: this.#log.entries,
       situation: {

@@ -92,6 +92,7 @@ function deriveServices(
     ...shared,
     config,
     policy,
+    answerTool: undefined,
     pool: seesOtherTools ? new SubagentServers(shared.pool, ownPool, policy) : shared.pool,
     searchService: ownSearch ?? shared.searchService,
   };
@@ -155,6 +156,6 @@ function toOutcome(result: TurnResult, entries: readonly LogEntry[]): Outcome {
   const last = texts.findLast(Boolean);
   const limit = `It reached its limit of ${pluralize(texts.length, 'turn')}.`;
   const cause =
-    result.kind === 'failed' ? result.message : result.kind === 'max-turns' ? limit : 'A hook ended its turn.';
+    result.kind === 'answered' ? 'A hook ended its turn.' : result.kind === 'max-turns' ? limit : result.message;
   return failure(`The subagent stopped after ${calls}. ${cause}${last ? `\n${REPORT}\n${last}` : ''}`);
 }

@@ -3,13 +3,14 @@
 import { UsageError } from '../platform/errors.ts';
 import { HEADER_FORM, isHeader } from '../platform/http.ts';
 import type { ApiConfig, AwsAccount, Platform } from '../types/config.ts';
+import type { Flags } from './flags.ts';
 import { findSecrets } from './secrets.ts';
 import type { Variables } from './variables.ts';
 
 const ANTHROPIC_URL = 'https://api.anthropic.com';
 const CLOUDS = ['foundry', 'bedrock', 'mantle', 'vertex'] as const;
 
-export function readApi(variables: Variables): ApiConfig {
+export function readApi(flags: Flags, variables: Variables): ApiConfig {
   const provider = CLOUDS.find((cloud) => variables.isOn(`CLAUDE_CODE_USE_${cloud.toUpperCase()}`)) ?? 'anthropic';
   const skipAuth = provider !== 'anthropic' && variables.isOn(`CLAUDE_CODE_SKIP_${provider.toUpperCase()}_AUTH`);
   const platform = readPlatform(provider, variables);
@@ -29,7 +30,20 @@ export function readApi(variables: Variables): ApiConfig {
     proxies,
     secrets: findSecrets([...Object.entries(headers), ...others, ...addresses]),
     maxRetries: variables.number('CLAUDE_CODE_MAX_RETRIES', 0) ?? 5,
+    betas: readBetas(flags, variables),
+    thinking: {
+      budgetTokens:
+        flags.thinking === 'disabled' ? 0 : (flags.maxThinkingTokens ?? variables.number('MAX_THINKING_TOKENS', 0)),
+      display: flags.thinkingDisplay ?? 'summarized',
+    },
   };
+}
+
+function readBetas({ betas = [] }: Flags, variables: Variables): string[] {
+  const names = [...betas, variables.text('ANTHROPIC_BETAS') ?? ''].flatMap((list) => list.match(/[^\s,]+/g) ?? []);
+  const odd = names.find((name) => !/^[\w.-]+$/.test(name));
+  if (odd) throw new UsageError(`--betas and ANTHROPIC_BETAS take names with commas, and "${odd}" is none.`);
+  return names;
 }
 
 function readPlatform(provider: Platform['provider'], variables: Variables): Platform {

@@ -1,7 +1,7 @@
 // What the command line, or a program that embeds toolscout, may ask for.
 
 import type { Transport } from '@modelcontextprotocol/client';
-import type { Effort } from '../types/config.ts';
+import type { Effort, Thinking } from '../types/config.ts';
 import type { HookCallbacks } from '../types/hooks.ts';
 import type { JsonFile } from './json-file.ts';
 
@@ -18,8 +18,21 @@ export interface Flags {
   effort?: Effort;
   contextWindow?: number;
   maxTurns?: number;
+  maxBudgetUsd?: number;
+  /** With commas, if there are several. */
+  fallbackModel?: string;
+  thinking?: 'adaptive' | 'enabled' | 'disabled';
+  maxThinkingTokens?: number;
+  thinkingDisplay?: Thinking['display'];
+  betas?: string[];
+  /** A file or JSON. */
+  jsonSchema?: string;
+  sessionPersistence?: boolean;
+  debugFile?: string;
   systemPrompt?: string;
   appendSystemPrompt?: string;
+  systemPromptFile?: string;
+  appendSystemPromptFile?: string;
   /** Files or JSON. */
   mcpConfig?: string[];
   settings?: string;

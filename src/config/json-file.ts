@@ -121,8 +121,12 @@ export class JsonFile {
 }
 
 export function parseObject(what: string, json: string): JsonObject {
+  return readObject(new JsonFile(what, json));
+}
+
+export function readObject(file: JsonFile): JsonObject {
   // The parser's objects have no prototype, which the schema validator needs.
-  return structuredClone(new JsonFile(what, json).read(objectSchema));
+  return structuredClone(file.read(objectSchema));
 }
 
 /** The arguments of a call that a person typed, with every number as written. */

@@ -10,6 +10,7 @@ import { readApi } from './api.ts';
 import { type Flags, readsScope } from './flags.ts';
 import { findHooks } from './hook-sources.ts';
 import { listHookValues } from './hooks.ts';
+import { JsonFile, readObject } from './json-file.ts';
 import { locate } from './locations.ts';
 import { chooseMode, collectRules } from './permissions.ts';
 import { Plugins } from './plugins.ts';
@@ -97,6 +98,14 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
     contextWindow: flags.contextWindow,
     effort: flags.effort,
     maxTurns: flags.maxTurns,
+    maxBudgetUsd: flags.maxBudgetUsd,
+    fallbackModels: flags.fallbackModel?.match(/[^\s,]+/g) ?? [],
+    answerSchema:
+      flags.jsonSchema === undefined
+        ? undefined
+        : readObject(JsonFile.fromFlag('--json-schema', flags.jsonSchema, cwd)),
+    keepsSessions: flags.sessionPersistence ?? true,
+    debugFile: flags.debugFile && resolve(cwd, flags.debugFile),
     systemPrompt: flags.systemPrompt,
     appendSystemPrompt: flags.appendSystemPrompt,
     readsUser: readsScope(flags, 'user'),
@@ -104,7 +113,7 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
     readsLocal: readsScope(flags, 'local'),
     builtInTools,
     scriptTimeoutMs: variables.number('TOOLSCOUT_SCRIPT_TIMEOUT_MS') ?? 30_000,
-    api: readApi(variables),
+    api: readApi(flags, variables),
     bashTimeout: variables.bashTimeout(),
     search: { ...variables.search(), portable: flags.portable ?? store.user.portable },
     ranking: readRanking(flags, variables, store.user.semantic),

@@ -25,6 +25,8 @@ import { systemText } from './system.ts';
 export interface ContextInput {
   config: Config;
   profile: ModelProfile;
+  /** The session's own model, if that of `profile` is a fallback. */
+  insteadOf?: string | undefined;
   policy: Policy;
   catalog: Catalog;
   entries: readonly Entry[];
@@ -47,7 +49,7 @@ export interface ContextPlan {
 }
 
 export function planContext(input: ContextInput, change?: PrefixChange): ContextPlan {
-  const { config, profile, policy, catalog, entries, pins, portable } = input;
+  const { config, profile, policy, catalog, entries, pins, portable, insteadOf } = input;
   const history = readHistory(entries);
   const allowance = getAllowance(profile);
   // A prefix that no request has followed was only a guess, made while servers were connecting.
@@ -74,7 +76,7 @@ export function planContext(input: ContextInput, change?: PrefixChange): Context
     const isDisabled = catalog.server(origin.server)?.status === 'disabled';
     return isDisabled || policy.findDenyRule({ ...origin, spellings: listSpellings(origin) }) !== undefined;
   };
-  const wanted = { model: profile.id, system, delivery, overflowed, tools };
+  const wanted = { model: profile.id, ...(insteadOf && { insteadOf }), system, delivery, overflowed, tools };
   const prefix = nextPrefix({ entries, history, catalog, wanted, keptTokens: allowance.kept, isWithdrawn }, change);
 
   const after = prefix ? readHistory([...entries, prefix]) : history;

@@ -14,7 +14,7 @@ import { imagesToOmit } from './images.ts';
 const KEPT_BY_COMPACTION = 5;
 
 /** What the prefix would hold if it were written now, with nothing carried over. */
-export type WantedPrefix = Pick<Prefix, 'model' | 'system' | 'delivery' | 'overflowed' | 'tools'>;
+export type WantedPrefix = Pick<Prefix, 'model' | 'insteadOf' | 'system' | 'delivery' | 'overflowed' | 'tools'>;
 
 /** A reason for a new prefix that cannot be seen from the log and the catalog. */
 export interface PrefixChange extends Pick<Prefix, 'summary' | 'usage' | 'images' | 'refusedImages'> {

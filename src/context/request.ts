@@ -12,7 +12,7 @@ import {
   type UserBlock,
 } from '../types/messages.ts';
 import type { Delivery, ModelRequest } from '../types/provider.ts';
-import { joinText, type MediaPart, type TextPart, type ToolDefinition, textPart } from '../types/tools.ts';
+import { ANSWER_TOOL, joinText, type MediaPart, type TextPart, type ToolDefinition, textPart } from '../types/tools.ts';
 import { type History, readHistory } from './history.ts';
 import { findWithheldImages } from './images.ts';
 
@@ -128,7 +128,8 @@ class MessageWriter {
         ? '[The tools or settings were updated. Go on.]'
         : '',
     ];
-    this.#awaitsReply ||= prompt !== undefined || results.length > 0;
+    const isAnswered = entries.some((entry) => entry.type === 'result' && entry.tool === ANSWER_TOOL && !entry.isError);
+    this.#awaitsReply ||= prompt !== undefined || (results.length > 0 && !isAnswered);
     const asked = said.flatMap(({ images = [], text, aside }) =>
       this.#parts([...images, textPart(aside === 'steering' ? `${STEERING}\n${text}` : text)]),
     );

@@ -2,16 +2,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessAborted } from '../platform/async.ts';
 import type { Redactor } from '../platform/redactor.ts';
-import type { ApiConfig } from '../types/config.ts';
+import type { ApiConfig, Config } from '../types/config.ts';
 import type { ModelFailure, ModelRequest, Provider, ReplyEvent, Retry } from '../types/provider.ts';
 import { whyNoModel } from './anthropic/platforms.ts';
 import { redactStream } from './redact-stream.ts';
 import { type ReceivedReply, ReplyBuilder } from './reply.ts';
+import { Spending } from './spending.ts';
 
 const FIRST_DELAY_MS = 500;
 const MAX_DELAY_MS = 60_000;
 /** An address with nothing behind it is more often a mistake than a passing fault. */
 const MAX_RETRIES_IF_UNREACHABLE = 2;
+const MAX_RETRIES_BEFORE_FALLBACK = 2;
 
 /** After a reply's end, the stream gets this long to close by itself, which lets the next request use its connection. */
 const CLOSE_WAIT_MS = 200;
@@ -25,6 +27,8 @@ export interface StreamListener {
   onEvent(event: ReplyEvent): void;
   /** What was streamed before a retry is void. */
   onRetry(retry: Retry): void;
+  /** Another model can take over, so an overloaded one is given up sooner. */
+  hasFallback?: boolean;
 }
 
 export class ModelClient {
@@ -32,9 +36,11 @@ export class ModelClient {
   readonly problem: string | undefined;
   readonly #api: ApiConfig;
   readonly #redactor: Redactor;
+  readonly #spending: Spending;
   #provider: Promise<Provider> | undefined;
 
-  constructor(api: ApiConfig, redactor: Redactor) {
+  constructor({ api, maxBudgetUsd }: Config, redactor: Redactor) {
+    this.#spending = new Spending(maxBudgetUsd);
     this.problem = whyNoModel(api);
     this.#api = api;
     this.#redactor = redactor;
@@ -42,15 +48,20 @@ export class ModelClient {
 
   async ask(request: ModelRequest, listener: StreamListener): Promise<ModelResponse> {
     if (this.problem) return { failure: { kind: 'fatal', message: this.problem } };
+    const objection = this.#spending.check(request.model);
+    if (objection) return { failure: objection };
     const { signal } = listener;
     for (let attempt = 1; !signal.aborted; attempt++) {
       // A cloud's search for credentials does not heed the signal.
       const response = await unlessAborted(this.#stream(request, listener), signal);
       if (!response) break;
-      if ('reply' in response) return response;
+      if ('reply' in response) {
+        this.#spending.add(response.reply);
+        return response;
+      }
 
       const { failure } = response;
-      const maxRetries = this.#maxRetries(failure);
+      const maxRetries = this.#maxRetries(failure, listener);
       if (attempt > maxRetries) return { failure };
       const delayMs = retryDelay(failure, attempt);
       if (delayMs > MAX_DELAY_MS) {
@@ -63,9 +74,11 @@ export class ModelClient {
     return { failure: { kind: 'aborted', message: 'Interrupted.' } };
   }
 
-  #maxRetries({ kind }: ModelFailure): number {
-    if (kind === 'unreachable') return Math.min(MAX_RETRIES_IF_UNREACHABLE, this.#api.maxRetries);
-    return kind === 'transient' ? this.#api.maxRetries : 0;
+  #maxRetries(failure: ModelFailure, { hasFallback }: StreamListener): number {
+    const { maxRetries } = this.#api;
+    if (failure.kind === 'unreachable') return Math.min(MAX_RETRIES_IF_UNREACHABLE, maxRetries);
+    if (failure.kind !== 'transient') return 0;
+    return failure.isOverloaded && hasFallback ? Math.min(MAX_RETRIES_BEFORE_FALLBACK, maxRetries) : maxRetries;
   }
 
   async #stream(request: ModelRequest, { signal, onEvent }: StreamListener): Promise<ModelResponse> {

@@ -45,7 +45,6 @@ export interface ModelProfile {
   replyTokens: number;
   /** A Claude model from before tool search. */
   tooOldForSearch: boolean;
-  adaptiveThinking: boolean;
 }
 
 export function getModelProfile(name: string, windowOverride?: number): ModelProfile {
@@ -61,7 +60,6 @@ export function getModelProfile(name: string, windowOverride?: number): ModelPro
     window,
     replyTokens: Math.min(longest, Math.floor(window / 5)),
     tooOldForSearch: version !== undefined && version < 4.5,
-    adaptiveThinking: version !== undefined && version > 4.5,
   };
 }
 

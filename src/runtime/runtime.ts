@@ -25,8 +25,9 @@ import { SearchService } from '../search/service.ts';
 import { SkillSearch } from '../search/skills.ts';
 import { SessionArchive } from '../storage/archive.ts';
 import { BUILT_IN_NAMES, checkBuiltInNames } from '../tools/builtin/index.ts';
+import { createAnswerTool } from '../tools/builtin/structured-output.ts';
 import { executeCall } from '../tools/executor.ts';
-import type { CallContext } from '../tools/tool.ts';
+import type { CallContext, Tool } from '../tools/tool.ts';
 import type { AgentType } from '../types/agents.ts';
 import type { Config } from '../types/config.ts';
 import type { InventoryItem } from '../types/extensions.ts';
@@ -56,6 +57,7 @@ export class Runtime implements AgentServices {
   readonly skillSearch: SkillSearch;
   readonly agents: readonly AgentType[];
   readonly agentInventory: readonly InventoryItem[];
+  readonly answerTool: Tool | undefined;
   readonly elicit: Elicit;
   /** What is amiss in the configuration. */
   readonly startUpWarnings: readonly string[];
@@ -75,8 +77,9 @@ export class Runtime implements AgentServices {
     this.policy = policy;
     this.pool = new ServerPool({ config, redactor, processes, elicit, policy });
     this.searchService = new SearchService(config, (text) => warnings.emit(text));
-    this.model = new ModelClient(config.api, redactor);
-    this.archive = new SessionArchive(config.folders.data, config.folders.cwd);
+    this.model = new ModelClient(config, redactor);
+    this.archive = new SessionArchive(config.folders.data, config.folders.cwd, config.keepsSessions);
+    this.answerTool = config.answerSchema && createAnswerTool(config.answerSchema, redactor);
     this.instructions = new Instructions(config, reader);
     this.skills = new SkillLibrary(config, reader);
     this.skillSearch = new SkillSearch(this.skills);
@@ -142,6 +145,7 @@ export class Runtime implements AgentServices {
     this.skillSearch.close();
     await Promise.all([this.pool.close(), this.searchService.close()]);
     await this.processes.stopAll();
+    this.archive.close();
   }
 
   #followCatalog(): void {

@@ -8,11 +8,12 @@ import { type SessionChoices, SessionState, type TurnContext } from '../agent/se
 import { runSubagent } from '../agent/subagent.ts';
 import { Emitter } from '../platform/async.ts';
 import { errorMessage } from '../platform/errors.ts';
-import type { SessionLog } from '../storage/session-log.ts';
+import type { SessionTarget } from '../storage/archive.ts';
 import type { Job } from '../tools/shell/job.ts';
 import type { AgentEvent, Approver, TurnResult } from '../types/events.ts';
 import type { LogEntry, Prompt } from '../types/log.ts';
 import type { CommandCall, CommandDialogs, CommandOutput } from './commands/command.ts';
+import { openDebugFile, toDebugLine } from './debug.ts';
 import type { Runtime } from './runtime.ts';
 import { getStatus, type SessionStatus } from './status.ts';
 
@@ -34,9 +35,9 @@ export type SessionEvent =
   | { type: 'turn-start'; input: TurnInput }
   | { type: 'turn-end'; input: TurnInput; output: TurnOutput };
 
-export interface SessionOptions {
-  /** The id of a session to go on with, or `true` for the folder's latest. */
-  resume?: string | true | undefined;
+export interface SessionOptions extends SessionTarget {
+  /** Gets the lines of the debug log, unless that has a file. */
+  onDebug?: ((line: string) => void) | undefined;
   /** Asked about the calls that the rules leave open. Without it, those are refused. */
   approve?: Approver | undefined;
   /**
@@ -104,9 +105,15 @@ class QueuedSession implements Session {
     const events = this.#events;
     this.#runtime = runtime;
     this.#options = options;
-    this.#state = new SessionState(runtime, openLog(runtime, options.resume));
+    const { debugFile } = runtime.config;
+    const debug = debugFile ? openDebugFile(debugFile) : options.onDebug;
+    this.#state = new SessionState(runtime, runtime.archive.open(options));
     this.#state.canAsk = options.approve !== undefined;
-    this.#state.events.subscribe((event) => events.emit(event));
+    this.#state.events.subscribe((event) => {
+      const line = debug && toDebugLine(event);
+      if (line) debug(line);
+      events.emit(event);
+    });
     this.#state.shell.wakesModel = options.dialogs !== undefined;
     this.#state.shell.changes.subscribe((job) => {
       events.emit({ type: 'job', job });
@@ -262,9 +269,4 @@ class QueuedSession implements Session {
       return { kind: 'failed', message: this.#runtime.redactor.text(errorMessage(error)) };
     }
   }
-}
-
-function openLog({ archive }: Runtime, resume: SessionOptions['resume']): SessionLog {
-  if (resume === undefined) return archive.create();
-  return resume === true ? archive.resumeLatest() : archive.resume(resume);
 }

@@ -1,6 +1,7 @@
 // The sessions on disk: one folder for each project, and in it one for each session.
 
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { UsageError } from '../platform/errors.ts';
 import { readLinesSync } from '../platform/files.ts';
@@ -13,41 +14,93 @@ export interface SavedSession {
   updatedAt: Date;
 }
 
+export interface SessionTarget {
+  /** The id of a session to go on with, or `true` for the folder's latest. */
+  resume?: string | true | undefined;
+  /** Goes on in a copy, and leaves the resumed session as it is. */
+  forkSession?: boolean | undefined;
+  /** The id of the new session, or of the copy. */
+  sessionId?: string | undefined;
+}
+
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
 export class SessionArchive {
   readonly #root: string;
   readonly #project: string;
   readonly #cwd: string;
+  readonly #keepsSessions: boolean;
+  #temporary: string | undefined;
 
-  constructor(dataFolder: string, cwd: string) {
+  /** Without `keepsSessions`, all that is written goes to a temporary folder, until `close()`. */
+  constructor(dataFolder: string, cwd: string, keepsSessions = true) {
     const readable = basename(cwd).replace(/[^\w-]/g, '_');
     this.#root = join(dataFolder, 'sessions');
     this.#project = join(this.#root, `${readable.slice(0, 40)}-${digest(cwd).slice(0, 12)}`);
     this.#cwd = cwd;
+    this.#keepsSessions = keepsSessions;
   }
 
-  create(): SessionLog {
-    return SessionLog.create(this.#project, this.#cwd);
+  /** With no target, a new session. */
+  open({ resume, forkSession, sessionId }: SessionTarget = {}): SessionLog {
+    if (sessionId !== undefined) this.#checkNewId(sessionId);
+    if (resume === undefined) return this.#create(sessionId);
+    if (sessionId !== undefined && !forkSession)
+      throw new UsageError('A resumed session has its id. --session-id can name a copy of it, with --fork-session.');
+    const { id, folder } = resume === true ? this.#findLatest() : this.#find(resume);
+    if (!forkSession && this.#keepsSessions) return SessionLog.resume(folder, this.#cwd);
+    return this.#create(forkSession ? sessionId : id).forkFrom(folder);
   }
 
   /** This project's sessions, newest first. */
   list(): SavedSession[] {
-    return sessionsIn(this.#project).sort((a, b) => b.updatedAt.getTime() - a.updatedAt.getTime());
+    return sessionsIn(this.#project).sort(byAge);
   }
 
-  resumeLatest(): SessionLog {
+  /** Those of every project, newest first. */
+  listAll(): SavedSession[] {
+    return namesIn(this.#root)
+      .flatMap((project) => sessionsIn(join(this.#root, project)))
+      .sort(byAge);
+  }
+
+  /** Also runs if the process exits first. */
+  readonly close = (): void => {
+    process.off('exit', this.close);
+    if (this.#temporary) rmSync(this.#temporary, { recursive: true, force: true });
+  };
+
+  #create(id: string | undefined): SessionLog {
+    if (!this.#keepsSessions && !this.#temporary) {
+      this.#temporary = mkdtempSync(join(tmpdir(), 'toolscout-'));
+      process.once('exit', this.close);
+    }
+    return SessionLog.create(this.#temporary ?? this.#project, this.#cwd, id);
+  }
+
+  #checkNewId(id: string): void {
+    if (!UUID.test(id)) throw new UsageError(`A session's id must be a UUID, and "${id}" is none.`);
+    if (namesIn(this.#root).some((project) => existsSync(join(this.#root, project, id, LOG_FILE))))
+      throw new UsageError(`There is a session ${id} already. --resume goes on with it.`);
+  }
+
+  #findLatest(): SavedSession {
     const [latest] = this.list();
     if (!latest) throw new UsageError(`There is no session to continue in ${this.#cwd}.`);
-    return SessionLog.resume(latest.folder, this.#cwd);
+    return latest;
   }
 
-  /** Resumes the session, of any project, whose id starts with `id`. */
-  resume(id: string): SessionLog {
-    const all = namesIn(this.#root).flatMap((project) => sessionsIn(join(this.#root, project)));
-    const [session, other] = all.filter((saved) => id !== '' && saved.id.startsWith(id));
-    if (!session) throw new UsageError(`There is no session "${id}". In the chat, /resume lists this folder's.`);
+  /** The session, of any project, whose id starts with `id`. */
+  #find(id: string): SavedSession {
+    const [session, other] = this.listAll().filter((saved) => id !== '' && saved.id.startsWith(id));
+    if (!session) throw new UsageError(`There is no session "${id}". "toolscout sessions" lists them.`);
     if (other) throw new UsageError(`More than one session's id starts with "${id}". Give more of it.`);
-    return SessionLog.resume(session.folder, this.#cwd);
+    return session;
   }
+}
+
+function byAge(a: SavedSession, b: SavedSession): number {
+  return b.updatedAt.getTime() - a.updatedAt.getTime();
 }
 
 /** The first prompt of a session, to know it by. */

@@ -81,6 +81,8 @@ export interface Services {
   skills: SkillLibrary;
   skillSearch: SkillSearch;
   agents: readonly AgentType[];
+  /** StructuredOutput, if the answer must fit a schema. */
+  answerTool: Tool | undefined;
 }
 
 /** Who makes a call. This decides who is asked, and what a tool may do that no rule names. */

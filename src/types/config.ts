@@ -1,6 +1,7 @@
 // The one validated value that flags, the environment and files become.
 import type { Hook } from './hooks.ts';
 import type { ServerConfig } from './servers.ts';
+import type { JsonObject } from './tools.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -19,6 +20,14 @@ export function parseMode(name: unknown): PolicyMode | undefined {
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 
 export type Effort = (typeof EFFORTS)[number];
+
+export const THINKING_DISPLAYS = ['summarized', 'omitted'] as const;
+
+export interface Thinking {
+  /** 0 turns thinking off where the model allows that. Models that decide for themselves take no other number. */
+  budgetTokens: number | undefined;
+  display: (typeof THINKING_DISPLAYS)[number];
+}
 
 export interface Rule {
   behavior: 'allow' | 'ask' | 'deny';
@@ -82,6 +91,8 @@ export type ApiConfig = Platform & {
   /** Those in the headers, the addresses and a cloud's keys. */
   secrets: string[];
   maxRetries: number;
+  betas: string[];
+  thinking: Thinking;
 };
 
 export interface McpConfig {
@@ -165,6 +176,14 @@ export interface Config {
   contextWindow: number | undefined;
   effort: Effort | undefined;
   maxTurns: number | undefined;
+  maxBudgetUsd: number | undefined;
+  /** Tried in this order while the model is overloaded. */
+  fallbackModels: string[];
+  /** The JSON schema that the answer must fit. */
+  answerSchema: JsonObject | undefined;
+  /** Whether sessions outlast the run. */
+  keepsSessions: boolean;
+  debugFile: string | undefined;
   systemPrompt: string | undefined;
   appendSystemPrompt: string | undefined;
   /** Whether to read the instructions and skills of the user, those of the project, and CLAUDE.local.md. */

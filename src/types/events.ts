@@ -24,7 +24,10 @@ export type AgentEvent =
   | { type: 'warning'; text: string };
 
 export type TurnResult =
-  { kind: 'answered'; text: string } | { kind: 'interrupted' } | { kind: 'max-turns' | 'failed'; message: string };
+  /** Under a JSON schema, `text` is the JSON of `structured`. */
+  | { kind: 'answered'; text: string; structured?: JsonObject }
+  | { kind: 'interrupted' }
+  | { kind: 'max-turns' | 'max-budget' | 'max-attempts' | 'failed'; message: string };
 
 /** A call that the rules leave to the user. */
 export interface ApprovalRequest extends CallSummary {

@@ -24,6 +24,8 @@ export interface Prefix {
   type: 'prefix';
   reason: PrefixReason;
   model: string;
+  /** The session's own model, while a fallback stands in for it. */
+  insteadOf?: string | undefined;
   system: string;
   delivery: Delivery;
   /** Search came on because the definitions could not fit, so it stays on. */

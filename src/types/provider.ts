@@ -38,14 +38,14 @@ export type ReplyEvent = (
 
 /** Failures are sorted by what can be done about them. `message` is for the user. */
 export type ModelFailure = { message: string; status?: number | undefined } & (
-  | { kind: 'transient'; retryAfterMs?: number | undefined }
+  | { kind: 'transient'; retryAfterMs?: number | undefined; isOverloaded?: boolean }
   /** The endpoint rejected the definition of `tool`. */
   | { kind: 'bad-tool'; tool: string }
   /** The endpoint refused an image or a PDF. `images` are those of the request that it pointed to, if it did. */
   | { kind: 'bad-image'; images: MediaPart[] }
   /** The endpoint no longer accepts the thinking that was sent back to it. */
   | { kind: 'signature' }
-  | { kind: 'unreachable' | 'too-long' | 'bad-request' | 'fatal' | 'aborted' }
+  | { kind: 'unreachable' | 'too-long' | 'bad-request' | 'fatal' | 'over-budget' | 'aborted' }
 );
 
 export interface Retry {

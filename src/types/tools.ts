@@ -143,9 +143,14 @@ export interface Outcome {
   raw?: JsonObject;
   /** Why the call was not permitted. It completes "because …". */
   refusal?: string;
+  /** What StructuredOutput took as the turn's answer. */
+  answer?: JsonObject;
   /** The definition that the call's input did not fit. */
   misfit?: ToolDefinition;
 }
+
+/** The tool that takes the answer of a run with a JSON schema. */
+export const ANSWER_TOOL = 'StructuredOutput';
 
 /** What a call would touch, which is all that the permission rules need to know. */
 export type Access =

@@ -18,13 +18,27 @@ let timedContext: Context | undefined;
 
 /** What is wrong with `input`, or `undefined` if nothing is or only the server can tell. */
 export function findMistake(schema: JsonObject, input: JsonObject): string | undefined {
-  // A server's regular expression can take years on a short sentence, and so can a recursive `oneOf`.
+  return checkInTime(() => check(schema, input), undefined);
+}
+
+/** No server checks an answer after us, so nothing gets the benefit of the doubt. */
+export function findAnswerMistake(exactSchema: JsonObject, answer: JsonObject): string | undefined {
+  return checkInTime(() => {
+    const schema = roundNumbers(exactSchema);
+    const validator = new Validator(new SchemaRewriter(schema, withoutFormat).root(schema), '2020-12', false);
+    const { errors } = validator.validate(roundNumbers(answer));
+    return listMistakes(errors).join(' ') || errors[0]?.error;
+  }, 'It takes too long to check against the schema.');
+}
+
+/** A regular expression can take years on a short sentence, and so can a recursive `oneOf`. */
+function checkInTime(run: () => string | undefined, ifTooSlow: string | undefined): string | undefined {
   timedContext ??= createContext();
-  timedContext.check = () => check(schema, input);
+  timedContext.check = run;
   try {
     return runInContext('check()', timedContext, { timeout: LIMITS.validationMs });
   } catch {
-    return undefined;
+    return ifTooSlow;
   } finally {
     timedContext.check = undefined;
   }
@@ -32,16 +46,21 @@ export function findMistake(schema: JsonObject, input: JsonObject): string | und
 
 function check(exactSchema: JsonObject, exactInput: JsonObject): string | undefined {
   const [schema, input] = [roundNumbers(exactSchema), roundNumbers(exactInput)];
-  // `format` is only a hint in 2020-12, and real servers accept more than their formats say.
-  const strict = ({ format: _format, ...rest }: JsonObject): JsonObject => rest;
   // Stopping at the first error keeps most recursive schemas quick.
-  if (new Validator(new SchemaRewriter(schema, strict).root(schema), '2020-12', true).validate(input).valid)
+  if (new Validator(new SchemaRewriter(schema, withoutFormat).root(schema), '2020-12', true).validate(input).valid)
     return undefined;
 
-  const lenient = new SchemaRewriter(schema, (node, original) => allowNullDefaults(strict(node), original, schema));
+  const lenient = new SchemaRewriter(schema, (node, original) =>
+    allowNullDefaults(withoutFormat(node), original, schema),
+  );
   const { errors } = new Validator(lenient.root(schema), '2020-12', false).validate(input);
   if (input !== exactInput && errors.some(({ keyword }) => UPSET_BY_ROUNDING.test(keyword))) return undefined;
   return listMistakes(errors).join(' ') || errors[0]?.error;
+}
+
+/** `format` is only a hint in 2020-12, and real servers accept more than their formats say. */
+function withoutFormat({ format: _format, ...rest }: JsonObject): JsonObject {
+  return rest;
 }
 
 /** Many servers give a string the default null, and a model then sends that. */

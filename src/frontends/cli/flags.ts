@@ -5,7 +5,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { SETTING_SCOPES } from '../../config/flags.ts';
 import { splitRules } from '../../config/rules.ts';
 import { BUILT_IN_NAMES } from '../../tools/builtin/index.ts';
-import { EFFORTS, PERMISSION_MODES } from '../../types/config.ts';
+import { EFFORTS, PERMISSION_MODES, THINKING_DISPLAYS } from '../../types/config.ts';
 
 /** A tool of ours, a server's, or one of Claude Code's: those are in CamelCase or take a pattern, but for a few. */
 const NAME = String.raw`mcp__[^\s(]+|${BUILT_IN_NAMES.join('|')}|Task|Skill|LS|([A-Z][a-z]+){2,}|[A-Z]\w*(?=\()`;
@@ -21,6 +21,7 @@ const LISTS: Record<string, (word: string) => boolean> = {
     /[./\\]/.test(word) && !/\s/.test(word) && statSync(word, { throwIfNoEntry: false })?.isDirectory() === true,
   '--allowedTools': isRule,
   '--tools': isRule,
+  '--betas': (word) => /^[\w-]+-\d{4}-\d\d-\d\d$/.test(word),
   '--env': isVariable,
   '-e': isVariable,
   '--header': isHeader,
@@ -108,6 +109,11 @@ export function listOption(flags: string, description: string): Option {
   return new Option(flags, description).argParser((value, earlier: string[] = []) => [...earlier, value]);
 }
 
+function dollars(value: string): number {
+  if (/^\d*\.?\d+(e-\d+)?$/.test(value) && Number(value) > 0) return Number(value);
+  throw new InvalidArgumentError('It must be a number of dollars above 0, such as 0.50.');
+}
+
 function sources(value: string): string[] {
   const names = value.split(/[\s,]+/).filter(Boolean);
   if (names.every((name) => SETTING_SCOPES.some((known) => known === name))) return names;
@@ -119,6 +125,10 @@ export const FLAG_GROUPS: Record<string, Option[]> = {
     new Option('-p, --print', 'answer one prompt and exit'),
     new Option('-c, --continue', "go on with this folder's latest session").conflicts('resume'),
     new Option('-r, --resume [id]', 'go on with a session; with no id, pick one'),
+    new Option('--fork-session', 'go on in a copy of the resumed session'),
+    new Option('--session-id <uuid>', 'the id of the new session'),
+    new Option('--no-session-persistence', 'keep nothing of a piped run to resume'),
+    new Option('--json-schema <file|json>', 'the answer of a piped run is JSON that fits this'),
     new Option('--output-format <format>', 'of a piped run').choices(['text', 'json', 'stream-json']),
     new Option('--input-format <format>', "stream-json is the Agent SDKs' control protocol").choices([
       'text',
@@ -127,15 +137,26 @@ export const FLAG_GROUPS: Record<string, Option[]> = {
     new Option('--include-partial-messages', "put the model's stream in stream-json"),
     new Option('--verbose', 'list the calls of a piped run on stderr'),
     new Option('--max-turns <n>', 'stop after this many replies').argParser(wholeNumber(1)),
+    new Option('--max-budget-usd <dollars>', 'stop once this much is spent').argParser(dollars),
+    new Option('--debug', 'log requests, calls and retries on stderr'),
+    new Option('--debug-to-stderr').implies({ debug: true }).hideHelp(),
+    new Option('--debug-file <file>', 'log them in a file'),
   ],
   'Model:': [
     new Option('--model <id>', 'default: claude-sonnet-5-6'),
+    new Option('--fallback-model <ids>', 'takes a turn over while the model is overloaded'),
     new Option('--effort <level>', 'how hard it thinks').choices(EFFORTS),
+    new Option('--thinking <kind>', 'whether it thinks').choices(['adaptive', 'enabled', 'disabled']),
+    new Option('--max-thinking-tokens <n>', 'for Claude 4.6 and older').argParser(wholeNumber(0)),
+    new Option('--thinking-display <kind>', 'what comes back of it').choices(THINKING_DISPLAYS),
+    listOption('--betas <names>', "betas of Anthropic's API to ask for"),
     new Option('--context-window <tokens>', "the model's window, where toolscout does not know it").argParser(
       wholeNumber(2000),
     ),
     new Option('--system-prompt <text>', 'replace the system text'),
     new Option('--append-system-prompt <text>', 'add to the system text'),
+    new Option('--system-prompt-file <file>', 'replace it with a file').conflicts('systemPrompt'),
+    new Option('--append-system-prompt-file <file>', 'add a file to it').conflicts('appendSystemPrompt'),
   ],
   'Search:': [
     new Option('--portable', 'search with ordinary tools, which any endpoint takes'),

@@ -3,6 +3,9 @@ import type { Flags } from '../../config/flags.ts';
 import { loadConfig, type Setup } from '../../config/load.ts';
 import { UsageError } from '../../platform/errors.ts';
 
+import type { SessionOptions } from '../../runtime/session.ts';
+import { warn } from './output.ts';
+
 export const EXIT = { done: 0, failed: 1, usage: 2, interrupted: 130 } as const;
 
 export interface CliOptions extends Flags {
@@ -15,6 +18,9 @@ export interface CliOptions extends Flags {
   continue?: boolean;
   /** `true` asks for the picker. */
   resume?: string | true;
+  forkSession?: boolean;
+  sessionId?: string;
+  debug?: boolean;
   json?: boolean;
   catalog?: string;
 }
@@ -30,9 +36,15 @@ export function loadSetup(flags: Flags): Setup {
   return loadConfig(flags, process.env, process.cwd());
 }
 
-/** The session to resume, where there is no picker. */
-export function resumeTarget({ resume, continue: latest }: CliOptions): string | true | undefined {
+/** For a session that is not chosen from a list. */
+export function toSessionOptions({
+  resume,
+  continue: latest,
+  forkSession,
+  sessionId,
+  debug,
+}: CliOptions): SessionOptions {
   if (resume === true)
     throw new UsageError('Outside the chat, --resume needs the id of a session. --continue takes the latest.');
-  return resume ?? (latest || undefined);
+  return { resume: resume ?? (latest || undefined), forkSession, sessionId, onDebug: debug ? warn : undefined };
 }

@@ -7,7 +7,7 @@ import { listHeadlessWarnings, Runtime } from '../../runtime/runtime.ts';
 import type { CallSummary } from '../../types/tools.ts';
 import { Conversation } from '../sdk/conversation.ts';
 import type { SDKMessage } from '../sdk/message-types.ts';
-import { EXIT, type ExitCode, type Invocation, loadSetup, resumeTarget } from './invocation.ts';
+import { EXIT, type ExitCode, type Invocation, loadSetup, toSessionOptions } from './invocation.ts';
 import { print, printJson, warn } from './output.ts';
 import { readStdin } from './stdin.ts';
 
@@ -26,11 +26,12 @@ export async function runPiped(argument: string, { options, signal }: Invocation
     if (signal.aborted) return; // Whoever stopped the run knows.
     for (const line of remarksOn(message, verbose && outputFormat !== 'stream-json')) warn(line);
   }
-  const conversation = new Conversation(
-    runtime,
-    { resume: resumeTarget(options) },
-    { onMessage, onWarning: warn, onRefusal: explainRefusal, partial: includePartialMessages },
-  );
+  const conversation = new Conversation(runtime, toSessionOptions(options), {
+    onMessage,
+    onWarning: warn,
+    onRefusal: explainRefusal,
+    partial: includePartialMessages,
+  });
   signal.addEventListener('abort', () => conversation.interrupt());
   try {
     const text = [argument, await readStdin(argument.trim() !== '', signal)].filter((part) => part.trim()).join('\n\n');
@@ -58,7 +59,7 @@ function remarksOn(message: SDKMessage, verbose: boolean): string[] {
   if (message.type === 'system' && message.subtype === 'compact_boundary') return ['The conversation was compacted.'];
   if (message.type === 'system' && message.subtype === 'api_retry')
     return [
-      `${message.error} (retry ${message.attempt} of ${message.max_retries} in ${(message.retry_delay_ms / 1000).toFixed(1)} s)`,
+      `${message.message} (retry ${message.attempt} of ${message.max_retries} in ${(message.retry_delay_ms / 1000).toFixed(1)} s)`,
     ];
   if (message.type !== 'result') return [];
   const refused = [...new Set(message.permission_denials.map(({ tool_name }) => tool_name))];

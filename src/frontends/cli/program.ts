@@ -4,12 +4,13 @@ import { existsSync, statSync } from 'node:fs';
 import { Argument, Command, Option } from 'commander';
 import { oneEditFrom } from '../../catalog/words.ts';
 import { SETTING_SCOPES } from '../../config/flags.ts';
+import { withPromptFiles } from '../../config/prompt-files.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { VERSION } from '../../platform/version.ts';
 import type { AddOptions, ScopeOptions } from './commands/mcp.ts';
 import type { ServeOptions } from './commands/serve.ts';
 import { FLAG_GROUPS, listOption, wholeNumber } from './flags.ts';
-import { EXIT, type ExitCode, type Invocation, loadSetup, resumeTarget } from './invocation.ts';
+import { EXIT, type ExitCode, type Invocation, loadSetup, toSessionOptions } from './invocation.ts';
 import { warn } from './output.ts';
 
 const EXAMPLES = `
@@ -36,7 +37,7 @@ export type Act = <Own>(
 export function buildProgram(promptOnly: boolean, signal: AbortSignal, onDone: (code: ExitCode) => void): Command {
   const act: Act = (run) =>
     async function () {
-      onDone(await run(this.args, { options: this.optsWithGlobals(), signal }));
+      onDone(await run(this.args, { options: withPromptFiles(this.optsWithGlobals(), process.cwd()), signal }));
     };
   const program = new Command('toolscout')
     .description('A terminal agent for people with more MCP tools than fit in a context window.')
@@ -146,11 +147,16 @@ async function converse(words: string[], invocation: Invocation, program: Comman
 
 /** The chat, and with it React, is loaded only from here. */
 async function runChat(prompt: string, { options, signal }: Invocation): Promise<ExitCode> {
-  const { openChat } = await import('../tui/open.ts');
   const pick = options.resume === true;
-  const resume = pick ? undefined : resumeTarget(options);
+  if (options.jsonSchema !== undefined || options.sessionPersistence === false)
+    throw new UsageError('--json-schema and --no-session-persistence are for piped runs. Add -p.');
+  if (options.debug && !options.debugFile) throw new UsageError('The chat needs the terminal. Use --debug-file.');
+  if (pick && (options.forkSession || options.sessionId))
+    throw new UsageError('With --fork-session or --session-id, --resume needs an id. "toolscout sessions" lists them.');
+  const { openChat } = await import('../tui/open.ts');
+  const target = pick ? {} : toSessionOptions(options);
   const flags = { ...options, namedFiles: new Map() };
-  await openChat({ loadSetup: () => loadSetup(flags), prompt, resume, pick, signal });
+  await openChat({ loadSetup: () => loadSetup(flags), prompt, target, pick, signal });
   return EXIT.done;
 }
 

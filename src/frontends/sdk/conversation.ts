@@ -29,6 +29,7 @@ import { listUsableAgents } from '../../tools/builtin/agent.ts';
 import type { AgentType } from '../../types/agents.ts';
 import { PERMISSION_MODES, parseMode } from '../../types/config.ts';
 import type { Approval, ApprovalRequest, Approver } from '../../types/events.ts';
+import type { SkillSummary } from '../../types/extensions.ts';
 import type { Prompt } from '../../types/log.ts';
 import type { CallSummary } from '../../types/tools.ts';
 import type { McpServerStatus, SDKMessage } from './message-types.ts';
@@ -78,6 +79,10 @@ export class Conversation {
   /** The types of subagent that no rule denies. */
   get agents(): AgentType[] {
     return listUsableAgents(this.#runtime);
+  }
+
+  get skills(): readonly SkillSummary[] {
+    return this.#runtime.skills.offer.known;
   }
 
   get status(): SessionStatus {

@@ -23,6 +23,8 @@ export interface Usage {
   output_tokens: number;
   cache_creation_input_tokens: number;
   cache_read_input_tokens: number;
+  cache_creation?: { ephemeral_5m_input_tokens: number; ephemeral_1h_input_tokens: number };
+  server_tool_use?: { web_search_requests: number; web_fetch_requests: number };
 }
 
 export interface ModelUsage {
@@ -30,8 +32,12 @@ export interface ModelUsage {
   outputTokens: number;
   cacheCreationInputTokens: number;
   cacheReadInputTokens: number;
+  webSearchRequests?: number;
+  /** 0 if `costBasis` is unknown. */
   costUSD: number;
+  costBasis?: 'list' | 'unknown';
   contextWindow: number;
+  maxOutputTokens?: number;
 }
 
 export interface McpServerStatus {
@@ -74,6 +80,13 @@ export interface SDKSystemMessage extends Stamp {
   slash_commands: string[];
   /** The types of subagent. */
   agents?: string[];
+  skills: string[];
+  plugins: { name: string; path: string }[];
+  apiKeySource: 'ANTHROPIC_API_KEY' | 'apiKeyHelper' | 'none';
+  output_style: string;
+  /** The release of Claude Code whose protocol this follows. */
+  claude_code_version: string;
+  toolscout_version: string;
 }
 
 export interface SDKCompactBoundaryMessage extends Stamp {
@@ -89,7 +102,9 @@ export interface SDKAPIRetryMessage extends Stamp {
   max_retries: number;
   retry_delay_ms: number;
   error_status: number | null;
-  error: string;
+  error: 'rate_limit' | 'overloaded' | 'server_error' | 'unknown';
+  /** What went wrong, in words. */
+  message: string;
 }
 
 export interface SDKAssistantMessage extends Stamp {
@@ -141,8 +156,15 @@ export interface ResultFigures extends Stamp {
 
 export type SDKResultMessage = ResultFigures &
   (
-    | { subtype: 'success'; result: string }
-    | { subtype: 'error_max_turns' | 'error_during_execution'; errors: string[] }
+    | { subtype: 'success'; result: string; structured_output?: unknown }
+    | {
+        subtype:
+          | 'error_max_turns'
+          | 'error_max_budget_usd'
+          | 'error_max_structured_output_retries'
+          | 'error_during_execution';
+        errors: string[];
+      }
   );
 
 export type SDKMessage =

@@ -53,6 +53,11 @@ export interface AgentDefinition {
   mcpServers?: (string | Record<string, Exclude<McpServerConfig, McpSdkServerConfigWithInstance>>)[];
 }
 
+export type ThinkingConfig =
+  | { type: 'adaptive'; display?: 'summarized' | 'omitted' }
+  | { type: 'enabled'; budgetTokens?: number; display?: 'summarized' | 'omitted' }
+  | { type: 'disabled' };
+
 export interface Options {
   abortController?: AbortController;
   additionalDirectories?: string[];
@@ -62,25 +67,42 @@ export interface Options {
   allowDangerouslySkipPermissions?: boolean;
   /** These run unasked. It does not hide the others. */
   allowedTools?: string[];
+  betas?: string[];
   /** Asked about each call that the rules and the mode do not decide. Without it, those are refused. */
   canUseTool?: CanUseTool;
   continue?: boolean;
   cwd?: string;
+  /** Logs requests, calls and retries to `stderr`. */
+  debug?: boolean;
+  debugFile?: string;
   disallowedTools?: string[];
   effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
   /** Laid over the process's environment. `undefined` unsets a variable. */
   env?: Record<string, string | undefined>;
+  /** Takes a turn over while the model is overloaded. */
+  fallbackModel?: string;
+  /** With `resume` or `continue`: goes on in a copy. */
+  forkSession?: boolean;
   /** These run beside the hooks of the settings. */
   hooks?: Partial<Record<HookEvent, HookCallbackMatcher[]>>;
   includePartialMessages?: boolean;
+  /** For the whole query, at list prices. */
+  maxBudgetUsd?: number;
+  maxThinkingTokens?: number;
   maxTurns?: number;
   mcpServers?: Record<string, McpServerConfig>;
   model?: string;
+  /** The answer must fit the schema, and comes as the result's `structured_output`. */
+  outputFormat?: { type: 'json_schema'; schema: Record<string, unknown> };
   permissionMode?: PermissionMode;
+  /** With `false`, nothing is kept to resume. */
+  persistSession?: boolean;
   /** Folders that hold Claude Code plugins. */
   plugins?: { type: 'local'; path: string }[];
   /** A session's id. */
   resume?: string;
+  /** A UUID for the new session. */
+  sessionId?: string;
   /** A file, or the settings themselves. */
   settings?: string | Record<string, unknown>;
   /** Listing `project` trusts the project's files. */
@@ -89,7 +111,8 @@ export interface Options {
   stderr?: (text: string) => void;
   strictMcpConfig?: boolean;
   /** The preset stands for toolscout's own text. */
-  systemPrompt?: string | { type: 'preset'; preset: 'claude_code'; append?: string };
+  systemPrompt?: string | { type: 'preset'; preset: 'claude_code'; append?: string } | { type: 'file'; path: string };
+  thinking?: ThinkingConfig;
   /** The built-in tools to offer. */
   tools?: string[] | { type: 'preset'; preset: 'claude_code' };
 

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { type Flags, SETTING_SCOPES } from '../../config/flags.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { roundNumbers } from '../../platform/json.ts';
-import { EFFORTS } from '../../types/config.ts';
+import { EFFORTS, THINKING_DISPLAYS } from '../../types/config.ts';
 import type { CallbackAction, HookCallbacks } from '../../types/hooks.ts';
 import type { HookCallback, HookInput } from './hook-types.ts';
 import type { McpServerInstance, Options } from './option-types.ts';
@@ -20,13 +20,18 @@ const SHAPES = {
   agents: z.record(z.string(), z.looseObject({ description: z.string(), prompt: z.string() })),
   allowDangerouslySkipPermissions: z.boolean(),
   allowedTools: strings,
+  betas: strings,
   canUseTool: callback,
   contextWindow: z.int().min(2000),
   continue: z.boolean(),
   cwd: z.string(),
+  debug: z.boolean(),
+  debugFile: z.string(),
   disallowedTools: strings,
   effort: z.enum(EFFORTS),
   env: z.custom((value) => typeof value === 'object' && value !== null, 'expected an object'),
+  fallbackModel: z.string(),
+  forkSession: z.boolean(),
   hooks: z.record(
     z.string(),
     z
@@ -40,20 +45,34 @@ const SHAPES = {
       .optional(),
   ),
   includePartialMessages: z.boolean(),
+  maxBudgetUsd: z.number().positive(),
+  maxThinkingTokens: z.int().min(0),
   maxTurns: z.int().min(1),
   mcpServers: z.record(z.string(), z.looseObject({})),
   model: z.string(),
+  outputFormat: z.object({ type: z.literal('json_schema'), schema: z.looseObject({}) }),
   permissionMode: z.string(),
+  persistSession: z.boolean(),
   plugins: z.array(z.object({ type: z.literal('local'), path: z.string() })),
   portable: z.boolean(),
   preload: z.boolean(),
   resume: z.string(),
   semantic: z.boolean(),
+  sessionId: z.string(),
   settings: z.union([z.string(), z.looseObject({})]),
   settingSources: z.array(z.enum(SETTING_SCOPES)),
   stderr: callback,
   strictMcpConfig: z.boolean(),
-  systemPrompt: z.union([z.string(), z.strictObject({ ...preset, append: z.string().optional() })]),
+  systemPrompt: z.union([
+    z.string(),
+    z.strictObject({ ...preset, append: z.string().optional() }),
+    z.strictObject({ type: z.literal('file'), path: z.string() }),
+  ]),
+  thinking: z.object({
+    type: z.enum(['adaptive', 'enabled', 'disabled']),
+    budgetTokens: z.int().min(0).optional(),
+    display: z.enum(THINKING_DISPLAYS).optional(),
+  }),
   tools: z.union([strings, z.strictObject(preset)]),
   trustProject: z.boolean(),
 } satisfies Record<keyof Options, z.ZodType>;
@@ -77,6 +96,9 @@ export function toFlags(options: Options): Flags {
     plugins,
     hooks,
     agents,
+    thinking,
+    outputFormat,
+    persistSession,
     ...same
   } = options;
   const entries = Object.entries(mcpServers).map(([name, server]) => [
@@ -91,8 +113,10 @@ export function toFlags(options: Options): Flags {
     pluginDir: plugins?.map(({ path }) => path),
     mcpConfig: entries.length > 0 ? [JSON.stringify({ mcpServers: Object.fromEntries(entries) })] : undefined,
     settings: typeof settings === 'object' ? JSON.stringify(settings) : settings,
-    systemPrompt: typeof systemPrompt === 'string' ? systemPrompt : undefined,
-    appendSystemPrompt: typeof systemPrompt === 'object' ? systemPrompt.append : undefined,
+    ...toPromptFlags(systemPrompt),
+    ...toThinkingFlags(thinking),
+    jsonSchema: outputFormat && JSON.stringify(outputFormat.schema),
+    sessionPersistence: persistSession,
     tools: Array.isArray(tools) ? tools : undefined,
     async openInProcess(name) {
       const server = mcpServers[name];
@@ -101,6 +125,17 @@ export function toFlags(options: Options): Flags {
       return connectInProcess(server.instance);
     },
   };
+}
+
+function toPromptFlags(prompt: Options['systemPrompt']): Flags {
+  if (typeof prompt !== 'object') return { systemPrompt: prompt };
+  return prompt.type === 'file' ? { systemPromptFile: prompt.path } : { appendSystemPrompt: prompt.append };
+}
+
+function toThinkingFlags(thinking: Options['thinking']): Flags {
+  if (!thinking || thinking.type === 'disabled') return { thinking: thinking?.type };
+  const maxThinkingTokens = thinking.type === 'enabled' ? thinking.budgetTokens : undefined;
+  return { thinking: thinking.type, thinkingDisplay: thinking.display, maxThinkingTokens };
 }
 
 function toHookCallbacks(hooks: NonNullable<Options['hooks']>): HookCallbacks {

@@ -3,6 +3,7 @@
 import { Readable } from 'node:stream';
 import type { Flags } from '../../config/flags.ts';
 import { loadConfig } from '../../config/load.ts';
+import { withPromptFiles } from '../../config/prompt-files.ts';
 import { roundNumbers } from '../../platform/json.ts';
 import { printable } from '../../platform/text.ts';
 import { listHeadlessWarnings, Runtime } from '../../runtime/runtime.ts';
@@ -80,8 +81,14 @@ export function query({ prompt, options = {} }: QueryParameters): Query {
 }
 
 function open(flags: Flags, options: Options, onMessage: (message: SDKMessage) => void): Conversation {
-  const { canUseTool, stderr = (text) => process.stderr.write(text) } = options;
-  const setup = loadConfig(flags, { ...process.env, ...options.env }, options.cwd ?? process.cwd());
+  const {
+    canUseTool,
+    forkSession,
+    sessionId,
+    cwd = process.cwd(),
+    stderr = (text) => process.stderr.write(text),
+  } = options;
+  const setup = loadConfig(withPromptFiles(flags, cwd), { ...process.env, ...options.env }, cwd);
   const onWarning = (text: string): void => void stderr(`toolscout: ${printable(text)}\n`);
   const runtime = new Runtime(setup);
   for (const warning of listHeadlessWarnings(runtime)) onWarning(warning);
@@ -100,7 +107,7 @@ function open(flags: Flags, options: Options, onMessage: (message: SDKMessage) =
   const resume = options.resume ?? (options.continue || undefined);
   const conversation: Conversation = new Conversation(
     runtime,
-    { resume, approve },
+    { resume, forkSession, sessionId, approve, onDebug: options.debug ? onWarning : undefined },
     { onMessage, onWarning, partial: options.includePartialMessages ?? false },
   );
   return conversation;

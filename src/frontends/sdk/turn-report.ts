@@ -2,16 +2,37 @@
 
 import { randomUUID } from 'node:crypto';
 import { groupBy, sum } from '../../platform/collections.ts';
+import { VERSION } from '../../platform/version.ts';
 import { encodeBlock, encodeEvent, encodePart, encodeStopReason } from '../../providers/anthropic/wire.ts';
 import { addUsage, getModelProfile, listPrice } from '../../providers/models.ts';
 import type { Session, SessionEvent, TurnOutput } from '../../runtime/session.ts';
 import type { Config } from '../../types/config.ts';
 import type { CallResult, LogEntry } from '../../types/log.ts';
 import type { Reply, TokenUsage } from '../../types/messages.ts';
+import type { ModelFailure } from '../../types/provider.ts';
 import type * as Sdk from './message-types.ts';
 
+/** The SDK's type requires these, and toolscout keeps no account of them. */
+const UNTRACKED_USAGE = {
+  service_tier: 'standard',
+  speed: 'standard',
+  inference_geo: '',
+  iterations: [],
+  fallback_credit: null,
+  output_tokens_details: { thinking_tokens: 0 },
+};
+
+/** The Agent SDKs warn of a CLI that names no version, or an old one. */
+const PROTOCOL_VERSION = '2.1.358';
+
+const ERROR_SUBTYPES: Partial<Record<TurnOutput['kind'], Exclude<Sdk.SDKResultMessage['subtype'], 'success'>>> = {
+  'max-turns': 'error_max_turns',
+  'max-budget': 'error_max_budget_usd',
+  'max-attempts': 'error_max_structured_output_retries',
+};
+
 /** What a prompt may name. */
-type Offer = Record<'commands' | 'agents', readonly { name: string }[]>;
+type Offer = Record<'commands' | 'agents' | 'skills', readonly { name: string }[]>;
 
 export class TurnReport {
   readonly #session: Session;
@@ -55,6 +76,12 @@ export class TurnReport {
       permissionMode: status.mode,
       slash_commands: this.#offer.commands.map(({ name }) => name),
       agents: this.#offer.agents.map(({ name }) => name),
+      skills: this.#offer.skills.map(({ name }) => name),
+      plugins: this.#config.plugins.map(({ name, root }) => ({ name, path: root })),
+      apiKeySource: this.#config.api.credential?.variable === 'ANTHROPIC_API_KEY' ? 'ANTHROPIC_API_KEY' : 'none',
+      output_style: 'default',
+      claude_code_version: PROTOCOL_VERSION,
+      toolscout_version: VERSION,
       ...this.#stamp(),
     };
   }
@@ -96,7 +123,14 @@ export class TurnReport {
           retry_delay_ms: delayMs,
           error_status: failure.status ?? null,
         };
-        return { type: 'system', subtype: 'api_retry', ...figures, error: failure.message, ...this.#stamp() };
+        return {
+          type: 'system',
+          subtype: 'api_retry',
+          ...figures,
+          error: nameRetryCause(failure),
+          message: failure.message,
+          ...this.#stamp(),
+        };
       }
       default:
         return undefined;
@@ -111,9 +145,13 @@ export class TurnReport {
     );
     const outcome =
       output.kind === 'answered'
-        ? { subtype: 'success' as const, result: output.text }
+        ? {
+            subtype: 'success' as const,
+            result: output.text,
+            ...(output.structured && { structured_output: output.structured }),
+          }
         : {
-            subtype: output.kind === 'max-turns' ? ('error_max_turns' as const) : ('error_during_execution' as const),
+            subtype: ERROR_SUBTYPES[output.kind] ?? 'error_during_execution',
             errors: ['message' in output ? output.message : 'Interrupted.'],
           };
     return {
@@ -133,14 +171,19 @@ export class TurnReport {
   }
 
   #modelUsage(model: string, usages: readonly TokenUsage[]): Sdk.SDKResultMessage['modelUsage'][string] {
-    const { input, output, cacheWrite, cacheRead } = addUsage(usages);
+    const total = addUsage(usages);
+    const { input, output, cacheWrite, cacheRead } = total;
+    const { window, replyTokens } = getModelProfile(model, this.#config.contextWindow);
     return {
       inputTokens: input,
       outputTokens: output,
       cacheCreationInputTokens: cacheWrite,
       cacheReadInputTokens: cacheRead,
       costUSD: sum(usages, (usage) => listPrice(model, usage) ?? 0),
-      contextWindow: getModelProfile(model, this.#config.contextWindow).window,
+      costBasis: listPrice(model, total) === undefined ? 'unknown' : 'list',
+      webSearchRequests: 0,
+      contextWindow: window,
+      maxOutputTokens: replyTokens,
     };
   }
 
@@ -197,5 +240,14 @@ function toSdkUsage({ input, output, cacheWrite, cacheRead }: TokenUsage): Sdk.U
     output_tokens: output,
     cache_creation_input_tokens: cacheWrite,
     cache_read_input_tokens: cacheRead,
+    cache_creation: { ephemeral_5m_input_tokens: cacheWrite, ephemeral_1h_input_tokens: 0 },
+    server_tool_use: { web_search_requests: 0, web_fetch_requests: 0 },
+    ...UNTRACKED_USAGE,
   };
+}
+
+function nameRetryCause(failure: ModelFailure): Sdk.SDKAPIRetryMessage['error'] {
+  if (failure.kind === 'transient' && failure.isOverloaded) return 'overloaded';
+  if (failure.status === 429) return 'rate_limit';
+  return (failure.status ?? 0) >= 500 ? 'server_error' : 'unknown';
 }

@@ -12,13 +12,8 @@ import { shellCommand } from '../../runtime/commands/shell.ts';
 import { searchCommand } from '../../runtime/commands/tools.ts';
 import { rewindCommand } from '../../runtime/commands/undo.ts';
 import { Runtime } from '../../runtime/runtime.ts';
-import {
-  openSession,
-  type Session,
-  type SessionEvent,
-  type SessionOptions,
-  type TurnOutput,
-} from '../../runtime/session.ts';
+import { openSession, type Session, type SessionEvent, type TurnOutput } from '../../runtime/session.ts';
+import type { SessionTarget } from '../../storage/archive.ts';
 import { PromptHistory } from '../../storage/prompt-history.ts';
 import type { PolicyMode } from '../../types/config.ts';
 import type { Approval, ApprovalRequest } from '../../types/events.ts';
@@ -51,14 +46,14 @@ export class Chat implements Scene {
   /** When Esc was pressed, if that was the last key and had nothing to do. */
   #idleEscapeAt: number | undefined;
 
-  constructor(screen: Screen, setup: Setup, resume: SessionOptions['resume']) {
+  constructor(screen: Screen, setup: Setup, target: SessionTarget) {
     const { config } = setup;
     this.#screen = screen;
     this.#runtime = new Runtime(setup, (server, form, signal) =>
       askForm(screen, server, form, AbortSignal.any([signal, (this.#session.running ?? this.#leaving).signal])),
     );
     this.#session = openSession(this.#runtime, {
-      resume,
+      ...target,
       approve: (request, signal) => this.#approve(request, signal),
       dialogs: createCommandDialogs(screen),
     });
@@ -195,6 +190,8 @@ export class Chat implements Scene {
         break;
       case 'failed':
       case 'max-turns':
+      case 'max-budget':
+      case 'max-attempts':
         this.#transcript.fail(output.message);
         break;
       case 'resumed':

@@ -3,7 +3,7 @@ import type { Setup } from '../../config/load.ts';
 import { untilAborted } from '../../platform/async.ts';
 import { escapeInvisible } from '../../platform/text.ts';
 import { paint } from '../../reports/style.ts';
-import type { SessionOptions } from '../../runtime/session.ts';
+import type { SessionTarget } from '../../storage/archive.ts';
 import { Chat } from './chat.tsx';
 import { choiceQuestion } from './dialogs/basic.tsx';
 import type { Screen } from './screen.ts';
@@ -13,23 +13,23 @@ interface ChatOptions {
   /** Called again once the user has trusted the project. */
   loadSetup(): Setup;
   prompt: string;
-  resume: SessionOptions['resume'];
+  target: SessionTarget;
   /** Whether to ask which session to resume. */
   pick: boolean;
   signal: AbortSignal;
 }
 
-export async function openChat({ loadSetup, prompt, resume, pick, signal }: ChatOptions): Promise<void> {
+export async function openChat({ loadSetup, prompt, target, pick, signal }: ChatOptions): Promise<void> {
   const first = loadSetup();
   await withScreen(async (screen) => {
     // A chat starts nothing until `start()`. Making it reads the project's extensions, which the question must cover.
-    let chat = new Chat(screen, first, resume);
+    let chat = new Chat(screen, first, target);
     try {
       const trusted = first.config.untrusted.length > 0 && (await askTrust(screen, first, signal));
       if (trusted === undefined) return screen.print('Left without starting anything.');
       if (trusted) {
         await chat.close();
-        chat = new Chat(screen, loadSetup(), resume);
+        chat = new Chat(screen, loadSetup(), target);
       }
       chat.start();
       screen.scene = chat;

@@ -51,7 +51,9 @@ export function classifyError(error: unknown, request: ModelRequest, api: ApiCon
     status,
     message: `${message.replace(/\.$/, '')}. ${advice}`,
   });
-  if (isTransient(error)) return { kind: 'transient', status, message, retryAfterMs: retryAfter(error.headers) };
+  const isOverloaded = status === 529 || error.type === 'overloaded_error';
+  if (isTransient(error))
+    return { kind: 'transient', status, message, isOverloaded, retryAfterMs: retryAfter(error.headers) };
   if (status === 401 || status === 403) return advise(keyAdvice(api, origin));
   const location = error.headers?.get('location');
   if (location) return advise(`It redirects to ${quote(location)}. If you trust that, correct ${urlVariable}.`);

@@ -35,7 +35,9 @@ export function platformModelId(api: ApiConfig, model: string): string {
 export function platformHeaders(api: ApiConfig, model: string, searchesNatively: boolean): Record<string, string> {
   const onBedrock = api.provider === 'bedrock';
   const search = onBedrock ? 'tool-search-tool-2025-10-19' : api.thirdPartyHost && 'advanced-tool-use-2025-11-20';
-  const betas = [api.headers['anthropic-beta'], searchesNatively && search].filter(Boolean).join(',');
+  const betas = [...new Set([api.headers['anthropic-beta'], ...api.betas, searchesNatively && search])]
+    .filter(Boolean)
+    .join(',');
   // Bedrock serves the SDK's version of the API only from Claude 4.7 on.
   const isOld = onBedrock && (parseClaudeVersion(model) ?? Number.POSITIVE_INFINITY) < 4.7;
   return { ...(betas && { 'anthropic-beta': betas }), ...(isOld && { 'anthropic-version': 'bedrock-2023-05-31' }) };

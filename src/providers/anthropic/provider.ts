@@ -29,7 +29,7 @@ export async function createAnthropicProvider(api: ApiConfig, redactor: Redactor
     async *stream(request, signal) {
       const model = platformModelId(api, request.model);
       const headers = platformHeaders(api, model, request.delivery === 'native');
-      const body = { ...maskNumbers(encodeRequest(request, api.thirdPartyHost !== undefined)), model };
+      const body = { ...maskNumbers(encodeRequest(request, api)), model };
       for await (const sent of await messages.create({ ...body, stream: true }, { signal, headers })) {
         const event = decodeEvent(unmaskNumbers(sent));
         if (event) yield event;

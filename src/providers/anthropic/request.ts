@@ -1,11 +1,13 @@
 // Our request as the body of a Messages API request: deferred tools, cache marks and thinking.
 import type { Tool as ApiTool, ContentBlockParam, MessageCreateParamsBase } from '@anthropic-ai/sdk/resources/messages';
+import type { ApiConfig, Thinking } from '../../types/config.ts';
 import type { Message, ReplyBlock, UserBlock } from '../../types/messages.ts';
 import type { ModelRequest } from '../../types/provider.ts';
 import type { ToolDefinition } from '../../types/tools.ts';
-import { getModelProfile } from '../models.ts';
+import { getModelProfile, parseClaudeVersion } from '../models.ts';
 import { encodeBlock, encodePart, encodeResultPart } from './wire.ts';
 
+const MIN_THINKING_TOKENS = 1024;
 const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const;
 
 /** The first deferred tool changes the API's hidden prompt. With this one there from the start, no search does. */
@@ -22,13 +24,15 @@ interface ApiMessage {
   content: ContentBlockParam[];
 }
 
-export function encodeRequest(request: ModelRequest, isThirdParty: boolean): MessageCreateParamsBase {
+export function encodeRequest(request: ModelRequest, api: ApiConfig): MessageCreateParamsBase {
+  const isThirdParty = api.thirdPartyHost !== undefined;
   const { model, system, delivery, effort, standalone } = request;
   const profile = getModelProfile(model);
   // An endpoint that we know nothing of gets only what every endpoint takes.
   const isUnknownEndpoint = isThirdParty && !profile.release && delivery !== 'native';
   const mark = standalone || isUnknownEndpoint ? {} : CACHE_MARK;
-  const thinks = !standalone && profile.adaptiveThinking && !(isThirdParty && delivery === 'portable');
+  const mayThink = !standalone && !(isThirdParty && delivery === 'portable');
+  const thinking = mayThink ? encodeThinking(request, api.thinking) : undefined;
   const tools = [
     ...markLast(request.tools.map(encodeTool), mark),
     ...listDeferred(request).map((definition) => ({ ...encodeTool(definition), defer_loading: true })),
@@ -39,9 +43,21 @@ export function encodeRequest(request: ModelRequest, isThirdParty: boolean): Mes
     ...(system ? { system: standalone ? system : [{ type: 'text', text: system, ...mark }] } : {}),
     ...(tools.length > 0 ? { tools } : {}),
     messages: markEnds(request.messages.map(encodeMessage), mark),
-    ...(thinks ? { thinking: { type: 'adaptive', display: 'summarized' } } : {}),
+    ...(thinking ? { thinking } : {}),
     ...(effort ? { output_config: { effort } } : {}),
   };
+}
+
+/** To leave it out is the one way to ask for no thinking that every model takes. */
+function encodeThinking(
+  { model, maxTokens }: ModelRequest,
+  { budgetTokens, display }: Thinking,
+): MessageCreateParamsBase['thinking'] {
+  const version = parseClaudeVersion(model) ?? 0;
+  if (budgetTokens === 0 || version < 3.7) return undefined;
+  if (budgetTokens === undefined || version >= 4.7) return version > 4.5 ? { type: 'adaptive', display } : undefined;
+  const budget = Math.min(Math.max(budgetTokens, MIN_THINKING_TOKENS), maxTokens - 1);
+  return budget < MIN_THINKING_TOKENS ? undefined : { type: 'enabled', budget_tokens: budget };
 }
 
 /** The name of the tool at `index` in the body, which is how the API's errors point to one. */

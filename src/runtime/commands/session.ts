@@ -39,7 +39,7 @@ export const resumeCommand: SlashCommand = {
     if (!given && saved.length === 0) return { kind: 'text', text: 'This folder has no earlier session.' };
     const id = given || (await requireDialogs(context).choose('Which session?', saved, signal));
     if (!id) return { kind: 'done' };
-    if (!state.log.id.startsWith(id)) await switchSession(context, services.archive.resume(id), 'resume');
+    if (!state.log.id.startsWith(id)) await switchSession(context, services.archive.open({ resume: id }), 'resume');
     return { kind: 'resumed' };
   },
 };
@@ -68,7 +68,7 @@ export const SESSION_COMMANDS: SlashCommand[] = [
     name: 'clear',
     summary: 'start a new session',
     async run(_, context) {
-      await switchSession(context, context.services.archive.create(), 'clear');
+      await switchSession(context, context.services.archive.open(), 'clear');
       return { kind: 'text', text: 'This is a new session. /resume goes back to an earlier one.' };
     },
   },

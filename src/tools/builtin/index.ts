@@ -4,7 +4,7 @@ import { isSmallWindow } from '../../context/budget.ts';
 import type { Config } from '../../types/config.ts';
 import type { Prefix } from '../../types/log.ts';
 import type { Delivery } from '../../types/provider.ts';
-import type { ToolDefinition } from '../../types/tools.ts';
+import { ANSWER_TOOL, type ToolDefinition } from '../../types/tools.ts';
 import type { Services } from '../tool.ts';
 import { agentTool } from './agent.ts';
 import { bashTool } from './bash.ts';
@@ -58,7 +58,7 @@ export function findBuiltIn(name: string): BuiltInTool | undefined {
 
 /** The tools of a session under `delivery`, whose last prefix is `previous`. */
 export function selectBuiltIns(
-  { config, policy, skills }: Services,
+  { config, policy, skills, answerTool }: Services,
   delivery: Delivery,
   previous: Prefix | undefined,
 ): BuiltInTool[] {
@@ -69,7 +69,7 @@ export function selectBuiltIns(
     const wasOffered = previous?.tools.some(({ name }) => name === tool.name) ?? false;
     return tool.isOffered({ config, skills, delivery, wasOffered });
   }
-  return BUILT_INS.filter(isSelected);
+  return [...BUILT_INS.filter(isSelected), ...(answerTool ? [answerTool] : [])];
 }
 
 /** With search on, the tools that are seldom needed are held back, and more of them in a small window. */
@@ -88,7 +88,7 @@ export function listDefinitions(
 
 /** Warnings about names in `--tools` and in rules that were probably meant for a built-in tool. */
 export function checkBuiltInNames({ builtInTools = [], rules }: Config): string[] {
-  const unknown = builtInTools.filter((name) => !BUILT_IN_NAMES.includes(name));
+  const unknown = builtInTools.filter((name) => !BUILT_IN_NAMES.includes(name) && name !== ANSWER_TOOL);
   const misspelled = rules.flatMap(({ tool, text, source }) => {
     const meant = BUILT_IN_NAMES.find((name) => name !== tool && name.toLowerCase() === tool.toLowerCase());
     return meant ? [`${source}: ${text} is ignored: the tool is spelled ${meant}.`] : [];

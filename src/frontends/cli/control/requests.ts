@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Flags } from '../../../config/flags.ts';
 import { definitionTokens, getAllowance } from '../../../context/budget.ts';
 import { UsageError } from '../../../platform/errors.ts';
+import { stringifyJson } from '../../../platform/json.ts';
 import { SkillCommand } from '../../../runtime/commands/skills.ts';
 import type { SessionStatus } from '../../../runtime/status.ts';
 import type { HookCallbacks } from '../../../types/hooks.ts';
@@ -23,11 +24,12 @@ const initialize = z.object({
   hooks: z.record(z.string(), hookGroups).nullish(),
   systemPrompt: text,
   appendSystemPrompt: text,
+  jsonSchema: z.record(z.string(), z.unknown()).nullish(),
   mcpServers: z.record(z.string(), z.unknown()).nullish(),
   sdkMcpServers: z.array(z.string()).nullish(),
 });
 /** Going on without these would quietly drop a guard or a promise. */
-const UNSUPPORTED = ['jsonSchema', 'skills', 'plugins'];
+const UNSUPPORTED = ['skills', 'plugins'];
 
 export const REQUESTS: Record<string, (request: JsonObject, conversation: Conversation) => unknown> = {
   initialize: (_request, conversation) => ({
@@ -39,6 +41,8 @@ export const REQUESTS: Record<string, (request: JsonObject, conversation: Conver
         argumentHint: usage ?? '',
       })),
     agents: conversation.agents.map(({ name, description, model }) => ({ name, description, model })),
+    output_style: 'default',
+    available_output_styles: ['default'],
     models: [],
     account: {},
     mcp_servers_applied: true,
@@ -66,6 +70,7 @@ export function withInitialize<Given extends Flags>(flags: Given, request: JsonO
   return {
     ...flags,
     agents: data.agents ? JSON.stringify(data.agents) : flags.agents,
+    jsonSchema: data.jsonSchema ? stringifyJson(data.jsonSchema) : flags.jsonSchema,
     hookCallbacks: toRemoteCallbacks(data.hooks ?? {}, channel),
     systemPrompt: data.systemPrompt ?? flags.systemPrompt,
     appendSystemPrompt: data.appendSystemPrompt ?? flags.appendSystemPrompt,

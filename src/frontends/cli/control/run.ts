@@ -11,7 +11,7 @@ import type { ApprovalRequest } from '../../../types/events.ts';
 import type { JsonObject } from '../../../types/tools.ts';
 import { Conversation, createApprover } from '../../sdk/conversation.ts';
 import type { SDKMessage } from '../../sdk/message-types.ts';
-import { type CliOptions, EXIT, type ExitCode, type Invocation, loadSetup, resumeTarget } from '../invocation.ts';
+import { type CliOptions, EXIT, type ExitCode, type Invocation, loadSetup, toSessionOptions } from '../invocation.ts';
 import { printJson, warn } from '../output.ts';
 import { ControlChannel } from './channel.ts';
 import { REQUESTS, withInitialize } from './requests.ts';
@@ -137,7 +137,7 @@ class ControlledRun {
     for (const warning of listHeadlessWarnings(runtime)) warn(warning);
     return new Conversation(
       runtime,
-      { resume: resumeTarget(options), approve },
+      { ...toSessionOptions(options), approve },
       { onMessage, onWarning: warn, partial: options.includePartialMessages ?? false },
     );
   }

@@ -1,0 +1,56 @@
+// What ends a turn: an answer in words or, where the run has a JSON schema, one that was given to StructuredOutput.
+import { stringifyJson } from '../platform/json.ts';
+import { MAX_EMPTY_RETRIES } from '../providers/reply.ts';
+import type { Execution } from '../tools/tool.ts';
+import type { TurnResult } from '../types/events.ts';
+import { ANSWER_TOOL, joinText } from '../types/tools.ts';
+import { isSentBack } from './hooks.ts';
+import type { TurnContext } from './session-state.ts';
+
+const MAX_STRUCTURED_ATTEMPTS = 5;
+
+/** Judges the replies of one turn. Each method gives the turn's result, or `undefined` if the model must go on. */
+export class AnswerJudge {
+  readonly #turn: TurnContext;
+  #emptyInARow = 0;
+  #sentBack = 0;
+  #attempts = 0;
+
+  constructor(turn: TurnContext) {
+    this.#turn = turn;
+  }
+
+  /** After a whole reply that made no call. */
+  async judgeText(text: string): Promise<TurnResult | undefined> {
+    const { services, state } = this.#turn;
+    if (services.answerTool) {
+      state.tellModel(`Only an answer that is given to ${ANSWER_TOOL} counts. Call it.`);
+      return this.#countAttempt(`It did not call ${ANSWER_TOOL}.`);
+    }
+    if (text.trim()) return this.#unlessSentBack({ kind: 'answered', text });
+    if (++this.#emptyInARow > MAX_EMPTY_RETRIES)
+      return { kind: 'failed', message: 'The model ended its turn without an answer.' };
+    state.tellModel('Your reply was empty. Go on, or give your answer.');
+    return undefined;
+  }
+
+  async judgeCalls(executions: readonly Execution[]): Promise<TurnResult | undefined> {
+    this.#emptyInARow = 0;
+    const { answerTool, redactor } = this.#turn.services;
+    const outcome = answerTool && executions.findLast(({ tool }) => tool === answerTool)?.outcome;
+    if (!outcome) return undefined;
+    if (!outcome.answer || outcome.isError) return this.#countAttempt(joinText(outcome.parts));
+    const structured = redactor.json(outcome.answer);
+    return this.#unlessSentBack({ kind: 'answered', text: stringifyJson(structured), structured });
+  }
+
+  async #unlessSentBack(answer: TurnResult & { kind: 'answered' }): Promise<TurnResult | undefined> {
+    return (await isSentBack(answer.text, this.#sentBack++, this.#turn)) ? undefined : answer;
+  }
+
+  #countAttempt(mistake: string): TurnResult | undefined {
+    if (++this.#attempts < MAX_STRUCTURED_ATTEMPTS) return undefined;
+    const message = `The model gave no answer that fits the JSON schema in ${this.#attempts} attempts. ${mistake}`;
+    return { kind: 'max-attempts', message };
+  }
+}

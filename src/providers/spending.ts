@@ -1,0 +1,30 @@
+// What a run has spent at list prices, against --max-budget-usd. Subagents and compactions count too.
+import type { Reply } from '../types/messages.ts';
+import type { ModelFailure } from '../types/provider.ts';
+import { addUsage, listPrice } from './models.ts';
+
+export class Spending {
+  readonly #limit: number | undefined;
+  #dollars = 0;
+
+  constructor(limit: number | undefined) {
+    this.#limit = limit;
+  }
+
+  add({ model, usage }: Reply): void {
+    this.#dollars += listPrice(model, usage) ?? 0;
+  }
+
+  /** Why no more may be asked of `model`, if so. A request's cost is known only after it, so the last one overshoots. */
+  check(model: string): ModelFailure | undefined {
+    if (this.#limit === undefined) return undefined;
+    if (listPrice(model, addUsage([])) === undefined)
+      return {
+        kind: 'fatal',
+        message: `The price of ${model} is unknown, so --max-budget-usd cannot be kept. Use --max-turns.`,
+      };
+    if (this.#dollars < this.#limit) return undefined;
+    const message = `Stopped at $${this.#dollars.toFixed(4)}, with a limit of $${this.#limit} (--max-budget-usd).`;
+    return { kind: 'over-budget', message };
+  }
+}

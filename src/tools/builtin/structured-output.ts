@@ -1,0 +1,34 @@
+// StructuredOutput: takes the answer of a run that was given a JSON schema. The schema is the tool's own.
+import { adaptSchema, withKeys } from '../../catalog/schema/adapt.ts';
+import { findAnswerMistake } from '../../catalog/schema/validate.ts';
+import { UsageError } from '../../platform/errors.ts';
+import type { Redactor } from '../../platform/redactor.ts';
+import { ANSWER_TOOL, type JsonObject, success } from '../../types/tools.ts';
+import { formatArguments, type Tool } from '../tool.ts';
+
+/** A server's schema is mended of these. The user's would then let through what it was meant to keep out. */
+const FAULTS = ['invalid keyword values', 'references to nothing'];
+
+export function createAnswerTool(schema: JsonObject, redactor: Redactor): Tool {
+  const adapted = adaptSchema(schema, redactor);
+  if (typeof adapted === 'string') throw new UsageError(`The JSON schema cannot be a tool's input: ${adapted}.`);
+  const fault = FAULTS.find((change) => adapted.changes.includes(change));
+  if (fault) throw new UsageError(`The JSON schema is not valid: it has ${fault}.`);
+  return {
+    name: ANSWER_TOOL,
+    definition: {
+      name: ANSWER_TOOL,
+      description: 'Give your final answer. Call it once, when the work is done: it ends your turn.',
+      inputSchema: adapted.schema,
+    },
+    touches: 'none',
+    readOnly: false,
+    title: formatArguments,
+    prepare(given) {
+      const answer = withKeys(given, adapted.renamedKeys);
+      const mistake = findAnswerMistake(schema, answer);
+      if (mistake) return { mistake };
+      return { input: answer, access: { kind: 'none' }, run: () => ({ ...success('The answer is taken.'), answer }) };
+    },
+  };
+}
