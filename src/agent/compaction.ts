@@ -1,15 +1,24 @@
-// Replaces the history with a summary. A history too long for one request is summarized in parts, each with the
-// notes so far. Until the last part is done nothing is written, so a failure loses nothing.
+// Replaces the history with a summary. Until that is whole nothing is written, so a failure loses nothing.
 import { getAllowance } from '../context/budget.ts';
-import { firstPart, framedSummary, renderTranscript, summaryRequest, summaryTokens } from '../context/compaction.ts';
+import {
+  cachedSummaryRequest,
+  firstPart,
+  framedSummary,
+  isCacheCheaper,
+  renderTranscript,
+  summaryRequest,
+  summaryTokens,
+} from '../context/compaction.ts';
 import { lastPrompt, listSteering } from '../context/history.ts';
 import { findOpenImages } from '../context/images.ts';
+import { buildRequest } from '../context/request.ts';
 import { BYTES_PER_TOKEN, ellipsize, estimateTokens } from '../platform/text.ts';
+import type { ModelResponse } from '../providers/client.ts';
 import { addUsage } from '../providers/models.ts';
 import { MAX_EMPTY_RETRIES } from '../providers/reply.ts';
 import type { Prompt } from '../types/log.ts';
-import { replyText, type TokenUsage } from '../types/messages.ts';
-import type { ModelFailure } from '../types/provider.ts';
+import { getCalls, type Reply, replyText, type TokenUsage } from '../types/messages.ts';
+import type { ModelFailure, ModelRequest } from '../types/provider.ts';
 import type { ToolDefinition } from '../types/tools.ts';
 import { afterCompaction, beforeCompaction } from './hooks.ts';
 import type { TurnContext } from './session-state.ts';
@@ -22,60 +31,102 @@ interface CompactionOptions {
   focus?: string;
   /** Tools to keep beside the usual ones. */
   add?: ToolDefinition[] | undefined;
+  /** The API has found the history too long, so it cannot be sent as it is. */
+  isOverflow?: boolean;
 }
 
 /** Compacts in the middle of a turn, whose prompt stays word for word. */
-export function compactTurn(turn: TurnContext, add?: ToolDefinition[]): Promise<ModelFailure | undefined> {
-  return compact({ open: lastPrompt(turn.state.log.entries), add }, turn);
+export function compactTurn(turn: TurnContext, options: CompactionOptions): Promise<ModelFailure | undefined> {
+  return compact({ ...options, open: lastPrompt(turn.state.log.entries) }, turn);
 }
 
 export async function compact(
-  { open, focus = '', add }: CompactionOptions,
+  { open, focus = '', add, isOverflow }: CompactionOptions,
   turn: TurnContext,
 ): Promise<ModelFailure | undefined> {
-  const { services, state, signal } = turn;
-  const { model, redactor } = services;
+  const { services, state } = turn;
   const trigger = open ? 'auto' : 'manual';
   const objection = await beforeCompaction(trigger, focus, turn);
   if (objection) return { kind: 'fatal', message: objection };
-  const { profile } = state;
   const tokensBefore = state.budget.total;
-  const usages: TokenUsage[] = [];
-  let emptyInARow = 0;
-  let [rest, notes] = [renderTranscript(state.history), ''];
-  let partTokens = Math.floor(0.8 * getAllowance(profile).request) - summaryTokens(profile);
   state.events.emit({ type: 'compacting' });
 
-  while (rest !== '') {
-    const part = firstPart(rest, partTokens);
-    const response = await model.ask(summaryRequest(profile, notes, part, redactor.text(focus)), {
-      signal,
-      onEvent: () => {},
-      onRetry: (retry) => state.events.emit({ type: 'retry', retry }),
-    });
-    if ('failure' in response) {
-      if (response.failure.kind !== 'too-long' || estimateTokens(part) < MIN_PART_TOKENS) return response.failure;
-      partTokens = Math.floor(estimateTokens(part) / 2);
-      continue;
-    }
-    const written = replyText(response.reply).trim();
-    usages.push(response.reply.usage);
-    emptyInARow = written ? 0 : emptyInARow + 1;
-    if (emptyInARow > MAX_EMPTY_RETRIES || response.reply.stopReason === 'refusal')
-      return { kind: 'fatal', message: 'The model wrote no summary, so the conversation is unchanged.' };
-    if (!written) continue;
-    rest = rest.slice(part.length);
-    notes = ellipsize(redactor.text(written), summaryTokens(profile) * BYTES_PER_TOKEN);
-  }
-  const images = open && findOpenImages(state.history, open);
+  const summarizer = new Summarizer(turn, services.redactor.text(focus));
+  const notes = (isOverflow ? undefined : await summarizer.fromCache()) ?? (await summarizer.fromTranscript());
+  if (typeof notes !== 'string') return notes;
   state.changePrefix({
     reason: 'compaction',
     add,
-    images,
+    images: open && findOpenImages(state.history, open),
     summary: framedSummary(notes, open ? [open, ...listSteering(state.log.entries, open)] : []),
-    usage: addUsage(usages),
+    usage: addUsage(summarizer.usages),
   });
   state.events.emit({ type: 'compacted', trigger, tokensBefore });
   await afterCompaction(turn);
   return undefined;
+}
+
+class Summarizer {
+  readonly usages: TokenUsage[] = [];
+  readonly #turn: TurnContext;
+  readonly #focus: string;
+  readonly #transcript: string;
+
+  constructor(turn: TurnContext, focus: string) {
+    this.#turn = turn;
+    this.#focus = focus;
+    this.#transcript = renderTranscript(turn.state.history);
+  }
+
+  /** Gives nothing if that would cost more, or would not fit, or if the model went on working instead. */
+  async fromCache(): Promise<string | undefined> {
+    const { services, state } = this.#turn;
+    const { profile, budget, log } = state;
+    const maxTokens = Math.min(profile.replyTokens, profile.window - budget.total - MIN_PART_TOKENS);
+    if (maxTokens < summaryTokens(profile) || !isCacheCheaper(log.entries, budget.total, this.#transcript))
+      return undefined;
+    const next = buildRequest(log.entries, { maxTokens, effort: services.config.effort });
+    const response = await this.#ask(cachedSummaryRequest(next, profile, this.#focus));
+    if ('failure' in response || response.reply.stopReason !== 'done' || getCalls(response.reply).length > 0)
+      return undefined;
+    return this.#readNotes(response.reply) || undefined;
+  }
+
+  /** A history too long for one request is summarized in parts, each with the notes so far. */
+  async fromTranscript(): Promise<string | ModelFailure> {
+    const { profile } = this.#turn.state;
+    let [rest, notes, emptyInARow] = [this.#transcript, '', 0];
+    let partTokens = Math.floor(0.8 * getAllowance(profile).request) - summaryTokens(profile);
+    while (rest !== '') {
+      const part = firstPart(rest, partTokens);
+      const response = await this.#ask(summaryRequest(profile, notes, part, this.#focus));
+      if ('failure' in response) {
+        if (response.failure.kind !== 'too-long' || estimateTokens(part) < MIN_PART_TOKENS) return response.failure;
+        partTokens = Math.floor(estimateTokens(part) / 2);
+        continue;
+      }
+      const written = this.#readNotes(response.reply);
+      emptyInARow = written ? 0 : emptyInARow + 1;
+      if (emptyInARow > MAX_EMPTY_RETRIES || response.reply.stopReason === 'refusal')
+        return { kind: 'fatal', message: 'The model wrote no summary, so the conversation is unchanged.' };
+      if (written) [rest, notes] = [rest.slice(part.length), written];
+    }
+    return notes;
+  }
+
+  async #ask(request: ModelRequest): Promise<ModelResponse> {
+    const { services, state, signal } = this.#turn;
+    const response = await services.model.ask(request, {
+      signal,
+      onEvent: () => {},
+      onRetry: (retry) => state.events.emit({ type: 'retry', retry }),
+    });
+    if ('reply' in response) this.usages.push(response.reply.usage);
+    return response;
+  }
+
+  #readNotes(reply: Reply): string {
+    const { services, state } = this.#turn;
+    return ellipsize(services.redactor.text(replyText(reply).trim()), summaryTokens(state.profile) * BYTES_PER_TOKEN);
+  }
 }

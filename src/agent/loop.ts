@@ -73,7 +73,7 @@ export async function continueTurn(turn: TurnContext): Promise<TurnResult> {
 
     cutInARow = cutShort || whole.length === 0 ? cutInARow + 1 : 0;
     if (cutInARow > MAX_CUT_REPLIES) return failed(`${cutInARow} replies in a row were incomplete (${stop}).`);
-    const failure = stop === 'context-full' ? await compactTurn(turn) : undefined;
+    const failure = stop === 'context-full' ? await compactTurn(turn, { isOverflow: true }) : undefined;
     if (failure) return toTurnResult(failure);
     if (cutShort && broken.length === 0) state.tellModel(cutShort);
   }

@@ -33,7 +33,7 @@ export async function askModel(turn: TurnContext): Promise<ModelResponse> {
     reportJobs(state);
     if (repaired.length === 0 && isNearlyFull(state)) {
       // Were it to drop what a search has just found, a small window would search and compact for ever.
-      const failure = await compactTurn(turn, justFound(state.history));
+      const failure = await compactTurn(turn, { add: justFound(state.history) });
       if (failure) return { failure };
       repaired.push('nearly-full');
       continue;
@@ -99,7 +99,7 @@ async function repair(
     state.changePrefix({ reason: 'search', overflowed: true });
     return undefined;
   }
-  return canCompact(state.history, lastPrompt(state.log.entries)) ? compactTurn(turn) : failure;
+  return canCompact(state.history, lastPrompt(state.log.entries)) ? compactTurn(turn, { isOverflow: true }) : failure;
 }
 
 function setToolAside(

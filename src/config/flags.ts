@@ -49,7 +49,7 @@ export interface Flags {
   portable?: boolean;
   preload?: boolean;
   semantic?: boolean;
-  /** Keeps the files that flags name for a second load, since a pipe can be read only once. */
+  /** Keeps the pipes that flags name for a second load, since they can be read only once. */
   namedFiles?: Map<string, JsonFile>;
   /** The command only manages servers, so a guard that cannot be read need not stop it. */
   runsNoTools?: boolean;

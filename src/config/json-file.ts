@@ -1,5 +1,6 @@
 // JSON as people save it, with comments and trailing commas, and mistakes in it reported by file, line and key.
 
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import {
   findNodeAtLocation,
@@ -72,7 +73,7 @@ export class JsonFile {
     if (/^\s*[{[]/.test(value)) return new JsonFile(flag, value);
     const file = read?.get(value) ?? JsonFile.find(resolve(cwd, value));
     if (!file) throw new UsageError(`${flag}: there is no file ${resolve(cwd, value)}. Give a JSON file, or JSON.`);
-    read?.set(value, file);
+    if (!statSync(resolve(cwd, value)).isFile()) read?.set(value, file);
     return file;
   }
 

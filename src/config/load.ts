@@ -27,6 +27,8 @@ import { Variables } from './variables.ts';
 export interface Setup {
   config: Config;
   store: Store;
+  /** Reads the files again. */
+  reload(): Setup;
 }
 
 /** Throws a UsageError for anything that would make the whole run go wrong, and warns of the rest. */
@@ -155,7 +157,7 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
         : []),
     ],
   };
-  return { config, store };
+  return { config, store, reload: () => loadConfig(flags, env, workingFolder) };
 }
 
 /** The winning entry of each name, in the order of their names so that nothing depends on the order of files. */

@@ -52,12 +52,12 @@ function findUnseenLine(views: readonly FileVersion[]): number | null {
 }
 
 /** Those that started a turn. */
-export function listPrompts<T extends Entry>(entries: readonly T[]): (T & Prompt)[] {
+export function listTurnPrompts<T extends Entry>(entries: readonly T[]): (T & Prompt)[] {
   return entries.filter((entry): entry is T & Prompt => entry.type === 'user' && !entry.aside);
 }
 
 export function lastPrompt(entries: readonly Entry[]): Prompt | undefined {
-  return listPrompts(entries).at(-1);
+  return listTurnPrompts(entries).at(-1);
 }
 
 /** What the user has typed while `prompt` was being answered. */

@@ -2,13 +2,14 @@
 
 import { availableParallelism } from 'node:os';
 import { setImmediate as pause } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { Catalog } from '../catalog/catalog.ts';
 import { Emitter, waitAtMost } from '../platform/async.ts';
 import { sum } from '../platform/collections.ts';
 import { LIMITS } from '../platform/limits.ts';
 import { countFreeDescriptors, OUT_OF_DESCRIPTORS } from '../platform/processes.ts';
 import { pluralize } from '../platform/text.ts';
-import type { ServerState } from '../types/servers.ts';
+import type { ServerConfig, ServerState } from '../types/servers.ts';
 import type { CatalogTool, JsonObject, Outcome, RunContext } from '../types/tools.ts';
 import { getPrompt, toOutcome } from './content.ts';
 import type { McpHost } from './host.ts';
@@ -28,9 +29,11 @@ const RESERVED_DESCRIPTORS = 20;
 
 type Connectable = Pick<Supervisor, 'config' | 'connect'>;
 
+export type ServerChanges = Record<'added' | 'restarted' | 'removed', string[]>;
+
 export class ServerPool {
   readonly #host: McpHost;
-  readonly #servers: Map<string, Supervisor>;
+  #servers: Map<string, Supervisor>;
   readonly #changes = new Emitter();
   /** Tools whose definition the API rejected, and why. */
   readonly #setAside = new Map<CatalogTool, string>();
@@ -41,12 +44,7 @@ export class ServerPool {
   constructor(host: McpHost) {
     this.#host = host;
     this.#isCaching = host.config.mcp.cache.isOn;
-    this.#servers = new Map(
-      host.config.mcp.servers.map((config) => [
-        config.name,
-        new Supervisor(config, host, () => this.#publish(config.name)),
-      ]),
-    );
+    this.#servers = new Map(host.config.mcp.servers.map((config) => [config.name, this.#supervise(config)]));
     this.#catalog = new Catalog([...this.#servers.values()].map(({ state }) => state));
   }
 
@@ -77,6 +75,32 @@ export class ServerPool {
     const needed = wanted.filter((server) => !excess.has(server));
     if (staggerStart) connectStaggered(needed);
     else for (const server of needed) void server.connect();
+  }
+
+  /** Makes these the servers. One whose entry is the same goes on as it is. */
+  async replace(configs: readonly ServerConfig[]): Promise<ServerChanges> {
+    const old = this.#servers;
+    const findSame = (config: ServerConfig): Supervisor | undefined => {
+      const server = old.get(config.name);
+      return server &&
+        isDeepStrictEqual({ ...server.config, disabled: config.disabled }, { ...config, disabled: config.disabled })
+        ? server
+        : undefined;
+    };
+    const next = new Map(configs.map((config) => [config.name, findSame(config) ?? this.#supervise(config)]));
+    await Promise.all([...old].map(([name, server]) => next.get(name) === server || server.disable()));
+    this.#servers = next;
+    const fresh = [...next.keys()].filter((name) => next.get(name) !== old.get(name));
+    for (const server of fresh.map((name) => this.server(name))) {
+      server.setCaching(this.#isCaching);
+      if (server.recall()) void server.connect();
+    }
+    this.#publish();
+    return {
+      added: fresh.filter((name) => !old.has(name)),
+      restarted: fresh.filter((name) => old.has(name)),
+      removed: [...old.keys()].filter((name) => !next.has(name)),
+    };
   }
 
   server(name: string): Supervisor {
@@ -128,9 +152,13 @@ export class ServerPool {
     await Promise.all([...this.#servers.values()].map((server) => server.disable()));
   }
 
-  #publish(changed: string): void {
+  #supervise(config: ServerConfig): Supervisor {
+    return new Supervisor(config, this.#host, () => this.#publish(config.name));
+  }
+
+  #publish(changed?: string): void {
     const states = [...this.#servers.values()].map(({ state }) => this.#withoutSetAside(state));
-    if (sum(states, ({ tools }) => tools.length) > LIMITS.catalogTools) {
+    if (changed && sum(states, ({ tools }) => tools.length) > LIMITS.catalogTools) {
       this.server(changed).fail(
         `with its tools the catalog would pass the limit of ${pluralize(LIMITS.catalogTools, 'tool')}`,
       );

@@ -98,3 +98,11 @@ export function progressBar(share: number): string {
   const filled = Math.floor(Math.min(1, share) * BAR_WIDTH);
   return `${'█'.repeat(filled)}${'░'.repeat(BAR_WIDTH - filled)} ${Math.floor(Math.min(1, share) * 100)}%`;
 }
+
+export function formatAge(time: Date): string {
+  const minutes = Math.floor((Date.now() - time.getTime()) / 60_000);
+  const hours = Math.floor(minutes / 60);
+  if (minutes < 1) return 'just now';
+  if (hours < 1) return `${pluralize(minutes, 'minute')} ago`;
+  return `${hours < 48 ? pluralize(hours, 'hour') : pluralize(Math.floor(hours / 24), 'day')} ago`;
+}

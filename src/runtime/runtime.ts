@@ -11,7 +11,7 @@ import { MarkdownReader } from '../extensions/markdown-file.ts';
 import { SkillLibrary } from '../extensions/skills.ts';
 import type { LoginIo } from '../mcp/auth/login.ts';
 import type { Elicit } from '../mcp/host.ts';
-import { ServerPool } from '../mcp/pool.ts';
+import { type ServerChanges, ServerPool } from '../mcp/pool.ts';
 import { Policy } from '../permissions/policy.ts';
 import { Emitter } from '../platform/async.ts';
 import { stringifyJson } from '../platform/json.ts';
@@ -59,6 +59,8 @@ export class Runtime implements AgentServices {
   readonly agentInventory: readonly InventoryItem[];
   readonly answerTool: Tool | undefined;
   readonly elicit: Elicit;
+  /** The configuration as the files have it now. */
+  readonly readSetup: () => Setup;
   /** What is amiss in the configuration. */
   readonly startUpWarnings: readonly string[];
   /** What goes wrong later, such as a server that fails. Each is told once, however often it is tried again. */
@@ -66,7 +68,8 @@ export class Runtime implements AgentServices {
   readonly #reported = new Map<string, ServerStatus>();
 
   /** Nothing runs until `pool.start()`. Without `elicit`, a server's questions are declined. */
-  constructor({ config, store }: Setup, elicit: Elicit = decline) {
+  constructor({ config, store, reload }: Setup, elicit: Elicit = decline) {
+    this.readSetup = reload;
     const { processes, warnings } = this;
     const redactor = new Redactor([...config.secrets, ...config.api.secrets]);
     const policy = new Policy(config.rules, config.folders, config.childEnv);
@@ -126,6 +129,13 @@ export class Runtime implements AgentServices {
     const supervisor = this.pool.server(server);
     await (connected ? supervisor.restart() : supervisor.disable());
     return supervisor.state;
+  }
+
+  /** The list of servers is the one part of the configuration that can change while a runtime lasts. */
+  replaceServers({ secrets, mcp: { servers } }: Config): Promise<ServerChanges> {
+    this.redactor.add(secrets);
+    this.config.mcp.servers = servers;
+    return this.pool.replace(servers);
   }
 
   /** Signs in with OAuth, and connects the server afresh. Whatever goes wrong is thrown in words for the user. */

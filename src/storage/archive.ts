@@ -4,8 +4,7 @@ import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { UsageError } from '../platform/errors.ts';
-import { readLinesSync } from '../platform/files.ts';
-import { digest, isObject, tryParseJson } from '../platform/json.ts';
+import { digest } from '../platform/json.ts';
 import { LOG_FILE, SessionLog } from './session-log.ts';
 
 export interface SavedSession {
@@ -101,19 +100,6 @@ export class SessionArchive {
 
 function byAge(a: SavedSession, b: SavedSession): number {
   return b.updatedAt.getTime() - a.updatedAt.getTime();
-}
-
-/** The first prompt of a session, to know it by. */
-export function readTitle({ folder }: SavedSession): string {
-  try {
-    for (const line of readLinesSync(join(folder, LOG_FILE))) {
-      const entry = tryParseJson(line.toString());
-      if (isObject(entry) && entry.type === 'user') return String(entry.typed ?? entry.text);
-    }
-  } catch {
-    // Resuming it will say what is wrong.
-  }
-  return '(unreadable)';
 }
 
 function sessionsIn(project: string): SavedSession[] {

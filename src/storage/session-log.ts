@@ -13,7 +13,7 @@ import {
   isEntry,
   type LogEntry,
   type LogRecord,
-  type Stamp,
+  type LogStamp,
   type StoredEntry,
 } from '../types/log.ts';
 import { type CallBlock, getCalls } from '../types/messages.ts';
@@ -140,7 +140,7 @@ export class SessionLog {
     return { type: 'session', version: LOG_VERSION, id: this.id, cwd: this.#cwd, forkOf };
   }
 
-  #store<T extends Entry | LogRecord>(given: T): T & Stamp {
+  #store<T extends Entry | LogRecord>(given: T): T & LogStamp {
     const entry = { ...given, id: randomUUID(), time: new Date().toISOString() };
     try {
       if (this.#version !== undefined) this.#extend(entry);

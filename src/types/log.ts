@@ -160,14 +160,14 @@ export interface Rewind {
 export type LogRecord = Checkpoint | Rewind;
 
 /** `time` is in ISO 8601, and is absent from entries of the format's first version. */
-export interface Stamp {
+export interface LogStamp {
   id: string;
   time?: string;
 }
 
 /** An entry once it is in a log. */
-export type LogEntry = Entry & Stamp;
-export type StoredEntry = (Entry | LogRecord) & Stamp;
+export type LogEntry = Entry & LogStamp;
+export type StoredEntry = (Entry | LogRecord) & LogStamp;
 
 export function isEntry(stored: StoredEntry): stored is LogEntry {
   return stored.type !== 'checkpoint' && stored.type !== 'rewind';

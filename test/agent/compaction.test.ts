@@ -82,3 +82,33 @@ test('an empty summary is asked for again', async ({ world }) => {
   await session.say();
   expect(await session.command('/compact')).toMatchObject({ kind: 'answered' });
 });
+
+async function compactLongWork(world, onSummary) {
+  const pages = Array.from({ length: 6 }, (_, at) => world.write(`${at}.txt`, `page ${at} goes on\n`.repeat(300)));
+  const requests = await world.script(
+    pages.map((file_path) => call('Read', { file_path })),
+    onSummary && { onSummary },
+  );
+  const session = open(world);
+  await session.say();
+  await session.command('/compact the page numbers');
+  await session.say();
+  return { requests, summaries: world.api.summaries };
+}
+
+test('a compaction reads the history from the cache, and its task is never sent again', async ({ world }) => {
+  const { requests, summaries } = await compactLongWork(world);
+  expect(summaries).toHaveLength(1);
+  const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens } = summaries[0].usage;
+  expect((input_tokens + cache_creation_input_tokens) / cache_read_input_tokens).toBeLessThan(0.05);
+  expect(summaries[0].last).toContain('the page numbers');
+  expect(requests.at(-1).raw).not.toMatch(/about to be compacted|page 3 goes on/);
+});
+
+test('a model that calls a tool instead is asked again, with the history as text', async ({ world }) => {
+  const { requests, summaries } = await compactLongWork(world, ({ body }) =>
+    body.tools ? call('Read', {}) : 'Six pages.',
+  );
+  expect(summaries.map(({ body }) => 'tools' in body)).toEqual([true, false]);
+  expect(requests.at(-1).raw).toContain('Six pages.');
+});

@@ -31,7 +31,7 @@ function bytesWithSearchOff({ tools }) {
     omittedImages: 0,
   };
   const request = buildRequest([prefix, { type: 'user', text: 'Go.' }], { maxTokens: profile.replyTokens });
-  return Buffer.byteLength(JSON.stringify(encodeRequest(request, false)));
+  return Buffer.byteLength(JSON.stringify(encodeRequest(request, { thinking: {} })));
 }
 
 async function timeOf(work) {

@@ -1,4 +1,4 @@
-// Plays random sessions, with scripts and subagents.
+// Plays random sessions, with scripts, subagents, steering and rewinds.
 // The fake API checks that every request is valid; this checks that each extends the last.
 import { readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { call, find, hang, refuse } from '../support/api.ts';
 import { isExtension } from '../support/api-rules.ts';
-import { open } from '../support/session.ts';
+import { answering, open } from '../support/session.ts';
 import { delegate, isFromSubagent } from '../support/subagents.ts';
 import { tool } from '../support/tools.ts';
 import { World } from '../support/world.ts';
@@ -59,11 +59,14 @@ const action = fc.oneof(
     weight: 5,
     arbitrary: fc.record({
       kind: fc.constant('turn'),
-      replies: fc.array(fc.tuple(reply, fc.option(change, { freq: 2 })), { maxLength: 4 }),
+      replies: fc.array(fc.tuple(reply, fc.option(fc.oneof(change, fc.constant({ kind: 'steer' })), { freq: 2 })), {
+        maxLength: 4,
+      }),
     }),
   },
   change,
   fc.record({ kind: fc.constantFrom('compact', 'unload', 'load', 'portable', 'model') }),
+  fc.record({ kind: fc.constant('rewind'), back: fc.nat(2) }),
   { weight: 2, arbitrary: fc.record({ kind: fc.constant('kill'), lostBytes: fc.nat(1500) }) },
 );
 
@@ -75,7 +78,12 @@ class Player {
   sent = [];
   /** For each subagent, by its prompt: its call, the steps that it has left, and its request since its last prefix. */
   subagents = new Map();
-  compared = { parent: 0, subagents: 0 };
+  compared = { parent: 0, subagents: 0, steered: 0, rewound: 0 };
+  dialogs = answering();
+  prompts = 0;
+  /** Prompts that steer the running turn, and those that were rewound. */
+  steering = [];
+  undone = [];
 
   constructor(world, env) {
     Object.assign(this, { world, env });
@@ -84,7 +92,13 @@ class Player {
   }
 
   begin(resume) {
-    this.session = open(this.world, this.specs, { resume, env: this.env, contextWindow: 20_000, agents: AGENTS });
+    this.session = open(this.world, this.specs, {
+      resume,
+      env: this.env,
+      contextWindow: 20_000,
+      agents: AGENTS,
+      dialogs: this.dialogs,
+    });
     this.session.subscribe((event) => {
       if (event.type === 'progress' && (event.progress.message ?? 'stall').includes('stall')) this.stop.abort();
       if (event.type === 'subagent-entry') this.followSubagent(event);
@@ -111,21 +125,49 @@ class Player {
 
   check(request) {
     const { entries } = this.session;
+    const faults = this.world.api.faults;
+    const steering = this.steering.splice(0);
+    if (steering.some((text) => !request.raw.includes(text))) faults.push('A request went without the steering.');
+    if (this.undone.some((text) => request.raw.includes(text))) faults.push('A rewound prompt was sent.');
+    this.compared.steered += steering.length;
+    this.compared.rewound += this.undone.length;
     const last = this.sent.at(-1);
-    this.sent.push({ request, length: entries.length });
+    this.sent.push({ request, length: entries.length, id: entries.at(-1).id });
     if (!last || entries.slice(last.length).some(({ type }) => type === 'prefix')) return;
     this.compare(last.request, request, 'parent');
   }
 
   async turn({ replies }) {
     this.stop = new AbortController();
+    this.stop.signal.addEventListener('abort', () => this.session.withdraw());
     this.world.api.steps = [...replies, ['Done.']].map(([step, meanwhile]) => async (request) => {
       this.check(request);
-      if (meanwhile) await this[meanwhile.kind](meanwhile);
+      // After a refusal the prompt would start a turn of its own.
+      if (meanwhile && !(meanwhile.kind === 'steer' && !Array.isArray(step))) await this[meanwhile.kind](meanwhile);
       return step === 'interrupt' ? (this.stop.abort() ?? hang()) : step;
     });
-    const { message = '' } = await this.session.say('Go on.', this.stop.signal);
+    const { message = '' } = await this.session.say(`Go on (${++this.prompts}).`, this.stop.signal);
+    await this.session.idle();
+    this.steering = [];
     expect(message).toMatch(/^$|^The API answered 400: (No|prompt is too long)|without an answer/);
+  }
+
+  steer() {
+    this.steering.push(`Mind this (${++this.prompts}).`);
+    void this.session.say(this.steering.at(-1), this.stop.signal);
+  }
+
+  async rewind({ back }) {
+    const before = this.session.entries.filter(({ type }) => type === 'user');
+    this.dialogs.choose = async (_title, choices) => choices[back % choices.length].value;
+    await this.session.command('/rewind');
+    const { entries } = this.session;
+    this.undone.push(...before.filter(({ id }) => !entries.some((entry) => entry.id === id)).map(({ text }) => text));
+    this.forgetLost();
+  }
+
+  forgetLost() {
+    this.sent = this.sent.filter(({ length, id }) => this.session.entries[length - 1]?.id === id);
   }
 
   lose({ server: name }) {
@@ -147,7 +189,8 @@ class Player {
       truncateSync(path, Math.max(bytes.indexOf('\n') + 1, bytes.length - lostBytes));
     }
     this.begin(saved?.id);
-    this.sent = this.sent.filter(({ length }) => length <= this.session.entries.length);
+    this.undone = []; // The kill may have lost a rewind.
+    this.forgetLost();
     await this.session.runtime.pool.settle();
   }
 
@@ -159,7 +202,7 @@ class Player {
 }
 
 test('every request of a random session is valid, and extends the last unless a new prefix says why', async () => {
-  const compared = { parent: 0, subagents: 0 };
+  const compared = { parent: 0, subagents: 0, steered: 0, rewound: 0 };
   const property = fc.asyncProperty(
     fc.constantFrom('true', 'true', 'false', 'auto:1'),
     fc.array(action, { minLength: 8, maxLength: 16 }),
@@ -179,5 +222,5 @@ test('every request of a random session is valid, and extends the last unless a 
   );
   await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 60) });
   expect(compared.parent).toBeGreaterThan(100);
-  expect(compared.subagents).toBeGreaterThan(20);
+  for (const kind of ['subagents', 'steered', 'rewound']) expect(compared[kind], kind).toBeGreaterThan(20);
 });

@@ -57,7 +57,7 @@ export class FakeApi {
   /** The answer to a request's body: `refuse(…)`, or the events of a stream. For fakes of other platforms too. */
   async answer(body, { raw = JSON.stringify(body), headers = {}, path = '' } = {}) {
     const request = describe(body, raw, headers, path);
-    const isSummary = !body.tools && raw.includes('<conversation>');
+    const isSummary = body.tools ? request.last.includes('about to be compacted') : raw.includes('<conversation>');
     (isSummary ? this.summaries : this.requests).push(request);
     const [fault] = this.options.lenient ? [] : findFaults(body, raw, this.options);
     if (fault) this.faults.push(fault);

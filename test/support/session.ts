@@ -10,7 +10,7 @@ import { notes } from './tools.ts';
 export const NEVER = new AbortController().signal;
 
 /** `specs` are read again whenever a server connects, which waits for its promise `gate`. The rest of `options` are flags. */
-export function open(world, specs = {}, { env, resume, approve, ...flags } = {}) {
+export function open(world, specs = {}, { env, resume, approve, dialogs, ...flags } = {}) {
   const mcpServers = Object.fromEntries(
     Object.entries(specs).map(([name, spec]) => [name, { type: 'sdk', ...spec.entry }]),
   );
@@ -29,10 +29,21 @@ export function open(world, specs = {}, { env, resume, approve, ...flags } = {})
   };
   const runtime = new Runtime(loadConfig(given, { ...world.env, ...env }, world.cwd));
   world.atEnd(() => runtime.close());
-  const session = attach(runtime, { resume, approve });
+  const session = attach(runtime, { resume, approve, dialogs });
   world.atEnd(() => session.close());
   runtime.pool.start();
   return session;
+}
+
+/** Dialogs that make a session a chat. Each question takes the choice that the next of `labels` matches, or is cancelled. */
+export function answering(...labels) {
+  const asked = [];
+  async function choose(title, choices) {
+    asked.push(title);
+    const wanted = labels.shift();
+    return wanted && choices.find(({ label }) => wanted.test(label)).value;
+  }
+  return { asked, choose, pick: choose };
 }
 
 /** One more session on `runtime`, with shorthands for tests. */

@@ -86,6 +86,13 @@ export function buildProgram(promptOnly: boolean, signal: AbortSignal, onDone: (
           : converse(['run', ...words], invocation, program),
       ),
     );
+  command('sessions [words...]', 'list the saved sessions, or those that have these words')
+    .option('--all', 'of every folder')
+    .action(
+      act<{ all?: boolean }>(async (words, invocation) =>
+        (await import('./commands/sessions.ts')).listSessions(words.join(' '), invocation),
+      ),
+    );
   command('serve', 'offer the whole catalog to another MCP client, as ToolSearch and CallTool')
     .option('--scripts', 'offer RunScript too')
     .addOption(
@@ -130,7 +137,7 @@ async function converse(words: string[], invocation: Invocation, program: Comman
   const slips = first.length < 12 && words.length <= 2 && !process.argv.includes('--') ? [...oneEditFrom(first)] : [];
   // Everyday words are one letter from these.
   const meant = program.commands.find(
-    (command) => !['run', 'semantic', 'forget'].includes(command.name()) && slips.includes(command.name()),
+    (command) => !['run', 'semantic', 'forget', 'sessions'].includes(command.name()) && slips.includes(command.name()),
   );
   if (meant)
     throw new UsageError(

@@ -26,6 +26,7 @@ import { ToolBrowser } from './dialogs/tool-browser.tsx';
 import { suggest } from './input/completion.ts';
 import { Composer } from './input/composer.ts';
 import type { Key } from './input/keys.ts';
+import { ProjectFiles } from './input/project-files.ts';
 import type { Scene, Screen } from './screen.ts';
 import { Transcript } from './transcript/transcript.ts';
 
@@ -61,8 +62,12 @@ export class Chat implements Scene {
     this.#runtime.skills.collectUntrusted();
     this.#screenCommands = createScreenCommands(screen, this.#transcript, () => this.#leaving.abort());
     this.#history = new PromptHistory(config.folders.data);
+    const files = new ProjectFiles(config.folders, () => {
+      this.#composer.refreshPaths();
+      screen.drawSoon();
+    });
     this.#composer = new Composer(this.#history, (line) =>
-      suggest(line, { commands: this.#commands, catalog: this.#runtime.catalog, cwd: config.folders.cwd }),
+      suggest(line, { commands: this.#commands, catalog: this.#runtime.catalog, cwd: config.folders.cwd, files }),
     );
   }
 

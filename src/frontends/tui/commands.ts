@@ -4,6 +4,7 @@ import { pad, paint, wrap } from '../../reports/style.ts';
 import type { CommandDialogs, CommandOutput, SlashCommand } from '../../runtime/commands/command.ts';
 import { BUILT_IN_COMMANDS } from '../../runtime/commands/index.ts';
 import { choiceQuestion, textQuestion } from './dialogs/basic.tsx';
+import { filterQuestion } from './dialogs/filter.tsx';
 import type { Screen } from './screen.ts';
 import type { Transcript } from './transcript/transcript.ts';
 
@@ -45,6 +46,7 @@ export function createScreenCommands(screen: Screen, transcript: Transcript, exi
 export function createCommandDialogs(screen: Screen): CommandDialogs {
   return {
     choose: (title, choices, signal) => screen.ask(choiceQuestion(title, choices), signal),
+    pick: (title, choices, signal) => screen.ask(filterQuestion(title, choices), signal),
     ask: (title, signal) => screen.ask(textQuestion(title), signal),
     login: {
       browser: true,

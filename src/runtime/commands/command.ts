@@ -44,6 +44,8 @@ export interface CommandContext extends TurnContext {
 /** How a command asks the user. `undefined` means that they cancelled. */
 export interface CommandDialogs {
   choose(title: string, choices: { label: string; value: string }[], signal: AbortSignal): Promise<string | undefined>;
+  /** For a long list, which the user narrows by typing. */
+  pick: CommandDialogs['choose'];
   ask(title: string, signal: AbortSignal): Promise<string | undefined>;
   login: LoginIo;
 }

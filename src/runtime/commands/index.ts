@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { Runtime } from '../runtime.ts';
 import { type CommandCall, findSimilarCommands, type SlashCommand, toCommandCall, toFailingCall } from './command.ts';
+import { exportCommand } from './export.ts';
 import { jobsCommand } from './jobs.ts';
 import { listPromptCommands, mcpCommand } from './servers.ts';
 import { SESSION_COMMANDS } from './session.ts';
@@ -23,6 +24,7 @@ export const BUILT_IN_COMMANDS: readonly SlashCommand[] = [
   jobsCommand,
   ...UNDO_COMMANDS,
   ...SESSION_COMMANDS,
+  exportCommand,
 ];
 
 /** Ours, a front end's own, the user's, and then the servers' prompts. */

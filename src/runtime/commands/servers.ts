@@ -3,6 +3,7 @@ import { runTurn } from '../../agent/loop.ts';
 import { UsageError } from '../../platform/errors.ts';
 import type { ServerPrompt, ServerState } from '../../types/servers.ts';
 import { type CommandContext, requireDialogs, type SlashCommand } from './command.ts';
+import { reloadServers } from './reload.ts';
 import { switchLazyServers } from './switches.ts';
 
 const ACTIONS: Record<string, (server: string, context: CommandContext) => Promise<void>> = {
@@ -12,17 +13,18 @@ const ACTIONS: Record<string, (server: string, context: CommandContext) => Promi
   login: (server, context) => context.services.login(server, requireDialogs(context).login, context.signal),
   logout: (server, { services }) => services.logout(server),
 };
-const USAGE = `/mcp ${Object.keys(ACTIONS).join('|')} <server>, or /mcp lazy [off]`;
+const USAGE = `/mcp ${Object.keys(ACTIONS).join('|')} <server>, /mcp reload, or /mcp lazy [off]`;
 
 export const mcpCommand: SlashCommand = {
   name: 'mcp',
   usage: '[action server]',
-  summary: `the servers; ${Object.keys(ACTIONS).join(', ')}, lazy`,
+  summary: `the servers; ${Object.keys(ACTIONS).join(', ')}, reload, lazy`,
   completes: 'servers',
   immediate: true,
   async run(argument, context) {
     const { services } = context;
     if (argument === '') return { kind: 'servers', servers: services.catalog.servers, usage: USAGE };
+    if (argument === 'reload') return reloadServers(context);
     if (/^lazy(\s+(on|off))?$/.test(argument))
       return { kind: 'text', text: switchLazyServers(services, !argument.endsWith('off')) };
     const [, action = '', server = ''] = /^(\S+)\s+(.+)$/.exec(argument) ?? [];

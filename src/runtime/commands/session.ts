@@ -5,15 +5,15 @@ import { switchSession } from '../../agent/hooks.ts';
 import { canCompact } from '../../context/compaction.ts';
 import { matchesGlob } from '../../permissions/patterns.ts';
 import { UsageError } from '../../platform/errors.ts';
-import { formatCount, pluralize } from '../../platform/text.ts';
-import { readTitle } from '../../storage/archive.ts';
+import { formatAge, formatCount, pluralize } from '../../platform/text.ts';
+import { searchSessions } from '../../storage/session-search.ts';
 import { PERMISSION_MODES, parseMode } from '../../types/config.ts';
 import { isEntry } from '../../types/log.ts';
 import { listConfiguredHooks } from '../inventory.ts';
 import { getStatus } from '../status.ts';
 import { type CommandContext, type CommandOutput, requireDialogs, type SlashCommand } from './command.ts';
 
-const SESSIONS_OFFERED = 50;
+const SESSIONS_OFFERED = 500;
 
 export const compactCommand: SlashCommand = {
   name: 'compact',
@@ -37,7 +37,7 @@ export const resumeCommand: SlashCommand = {
     const { services, state, signal } = context;
     const saved = given ? [] : listEarlierSessions(context);
     if (!given && saved.length === 0) return { kind: 'text', text: 'This folder has no earlier session.' };
-    const id = given || (await requireDialogs(context).choose('Which session?', saved, signal));
+    const id = given || (await requireDialogs(context).pick('Which session?', saved, signal));
     if (!id) return { kind: 'done' };
     if (!state.log.id.startsWith(id)) await switchSession(context, services.archive.open({ resume: id }), 'resume');
     return { kind: 'resumed' };
@@ -100,11 +100,11 @@ export const SESSION_COMMANDS: SlashCommand[] = [
 ];
 
 function listEarlierSessions({ services, state }: CommandContext): { label: string; value: string }[] {
-  return services.archive
-    .list()
-    .filter(({ id }) => id !== state.log.id)
-    .slice(0, SESSIONS_OFFERED)
-    .map((saved) => ({ label: `${formatAge(saved.updatedAt)} · ${readTitle(saved)}`, value: saved.id }));
+  const others = services.archive.list().filter(({ id }) => id !== state.log.id);
+  return searchSessions(others.slice(0, SESSIONS_OFFERED)).map(({ id, updatedAt, title }) => ({
+    label: `${formatAge(updatedAt)} · ${title}`,
+    value: id,
+  }));
 }
 
 function changeModel(model: string, { services, state }: CommandContext): CommandOutput {
@@ -139,12 +139,4 @@ function changePermissions(argument: string, { services: { store, policy }, stat
     throw new UsageError(`Usage: /permissions ${PERMISSION_MODES.join('|')}, or /permissions forget <name|glob>`);
   if (mode) state.choose({ mode });
   return { kind: 'permissions', mode: state.choices.mode, rules: policy.rules, approvals };
-}
-
-function formatAge(time: Date): string {
-  const minutes = Math.floor((Date.now() - time.getTime()) / 60_000);
-  const hours = Math.floor(minutes / 60);
-  if (minutes < 1) return 'just now';
-  if (hours < 1) return `${pluralize(minutes, 'minute')} ago`;
-  return `${hours < 48 ? pluralize(hours, 'hour') : pluralize(Math.floor(hours / 24), 'day')} ago`;
 }

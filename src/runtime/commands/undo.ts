@@ -1,7 +1,7 @@
 // /undo, /rewind and /diff: the way back to an earlier prompt, and what has changed since the first.
 import { relative } from 'node:path';
 import { closeOpenCalls } from '../../agent/calls.ts';
-import { listPrompts } from '../../context/history.ts';
+import { listTurnPrompts } from '../../context/history.ts';
 import { errorMessage, UsageError } from '../../platform/errors.ts';
 import { isInside, realPath } from '../../platform/files.ts';
 import { ellipsize, formatList, oneLine } from '../../platform/text.ts';
@@ -29,7 +29,7 @@ export const rewindCommand: SlashCommand = {
   summary: 'go back to an earlier prompt (Esc twice)',
   async run(_, context) {
     const { state, signal } = context;
-    const prompts = listPrompts(state.log.entries).toReversed();
+    const prompts = listTurnPrompts(state.log.entries).toReversed();
     if (prompts.length === 0) throw new UsageError('There is no prompt to go back to.');
     const dialogs = requireDialogs(context);
     const choices = prompts.map(({ id, text, typed = text }) => ({ label: typed, value: id }));
@@ -53,7 +53,7 @@ export const UNDO_COMMANDS: SlashCommand[] = [
     summary: 'take back the last prompt, with its edits',
     run(argument, context) {
       if (argument) throw new UsageError('/undo takes back one prompt. /rewind goes further.');
-      const prompt = listPrompts(context.state.log.entries).at(-1);
+      const prompt = listTurnPrompts(context.state.log.entries).at(-1);
       if (!prompt) throw new UsageError('There is no prompt to take back.');
       return goBack(prompt, 'both', context);
     },

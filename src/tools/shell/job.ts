@@ -4,12 +4,19 @@ import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { errorMessage } from '../../platform/errors.ts';
 import { LIMITS } from '../../platform/limits.ts';
 import type { Child, ExitStatus, Processes } from '../../platform/processes.ts';
+import type { Redactor } from '../../platform/redactor.ts';
 import type { SessionLog } from '../../storage/session-log.ts';
-import type { Services } from '../tool.ts';
+import type { Config } from '../../types/config.ts';
 import { toLaunch } from './launch.ts';
 import { LiveOutput } from './output.ts';
 
 const DROPPED = '[Earlier output was dropped.]\n';
+
+interface JobHost {
+  config: Config;
+  processes: Processes;
+  redactor: Redactor;
+}
 
 export class Job {
   readonly id = `job-${randomUUID().slice(0, 6)}`;
@@ -29,7 +36,7 @@ export class Job {
   #bytes = 0;
   #stopReason: string | undefined;
 
-  constructor(command: string, folder: string, log: SessionLog, { config, processes, redactor }: Services) {
+  constructor(command: string, folder: string, log: SessionLog, { config, processes, redactor }: JobHost) {
     this.command = redactor.text(command);
     this.output = new LiveOutput(redactor);
     this.outputFile = log.saveOverflow(`${this.id}.txt`, '');

@@ -96,7 +96,7 @@ function TextDialog({ title, problem, editor }: { title: string; problem: string
   );
 }
 
-function Title({ text, color }: { text: string; color?: string }): ReactElement {
+export function Title({ text, color }: { text: string; color?: string }): ReactElement {
   return (
     <Fixed>
       <Text bold color={color}>

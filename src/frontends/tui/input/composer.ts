@@ -4,6 +4,7 @@ import type { PromptHistory } from '../../../storage/prompt-history.ts';
 import { lastWord, type Suggestion } from './completion.ts';
 import { type Editor, edit, editorWith, replace } from './editor.ts';
 import type { Key } from './keys.ts';
+import { Pastes } from './pastes.ts';
 
 const NEW_LINE = ['ctrl+j', 'alt+enter', 'shift+enter'];
 
@@ -19,6 +20,7 @@ export interface ComposerView {
 export class Composer {
   readonly #history: PromptHistory;
   readonly #suggest: (line: string) => Suggestion[];
+  readonly #pastes = new Pastes();
   #editor = editorWith();
   #menu: Suggestion[] = [];
   /** Until the user moves in the menu, Enter sends what they typed. */
@@ -50,6 +52,13 @@ export class Composer {
     [this.#menu, this.#selected, this.#query, this.#recall] = [[], undefined, undefined, { depth: 0, draft: '' }];
   }
 
+  /** For when the list of files has arrived. */
+  refreshPaths(): void {
+    const line = this.text.slice(0, this.#editor.cursor);
+    if (this.#selected === undefined && !this.#query && lastWord(line).startsWith('@'))
+      this.#menu = this.#suggest(line);
+  }
+
   /** Returns the text, if the key sends it. */
   press(key: Key): string | undefined {
     if (this.#query) this.#pressInSearch(this.#query, key);
@@ -68,11 +77,15 @@ export class Composer {
       return undefined;
     }
     this.set('');
-    return text.trim() || undefined;
+    return this.#pastes.unfold(text).trim() || undefined;
   }
 
   #pressInText(key: Key): void {
-    const edited = edit(this.#editor, key);
+    const { text, cursor } = this.#editor;
+    const label = key.name === 'backspace' && this.#pastes.findLast(text.slice(0, cursor));
+    const edited = label
+      ? replace(this.#editor, cursor - label.length, '')
+      : edit(this.#editor, { ...key, text: this.#pastes.fold(key.text) });
     const step = { up: 1, 'ctrl+p': 1, down: -1, 'ctrl+n': -1 }[key.name];
     if (edited !== this.#editor) this.#change(edited);
     else if (step) this.#recallAt(this.#recall.depth + step);

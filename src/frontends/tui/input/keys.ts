@@ -25,7 +25,8 @@ const NAMED = {
 const CONTROLS: Record<string, string> = { '\r': 'enter', '\n': 'enter', '\t': 'tab' };
 
 export function parseKeys(input: string, key: InkKey): Key[] {
-  if (key.escape) return [{ name: 'escape', text: '' }];
+  // Two quick presses arrive together, as Alt-Esc.
+  if (key.escape) return Array.from({ length: key.meta ? 2 : 1 }, () => ({ name: 'escape', text: '' }));
   const named = Object.entries(NAMED).find(([flag]) => key[flag as keyof typeof NAMED])?.[1];
   const modifiers = `${key.ctrl ? 'ctrl+' : ''}${key.meta ? 'alt+' : ''}${key.shift && named ? 'shift+' : ''}`;
   if (named || modifiers) return [{ name: modifiers + (named ?? input), text: '' }];

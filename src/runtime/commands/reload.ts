@@ -1,0 +1,47 @@
+// /mcp reload: takes in the servers as the files have them now. A project's new entries need trust, as at the start.
+import type { Setup } from '../../config/load.ts';
+import { escapeInvisible, formatList } from '../../platform/text.ts';
+import type { UntrustedEntry } from '../../types/config.ts';
+import type { CommandContext, CommandOutput } from './command.ts';
+
+/** More would be cut off in the question, and the user must see all that might run. */
+const MAX_EFFECT_LENGTH = 300;
+const TRUST = [
+  { label: 'No, go on without it', value: 'no' },
+  { label: 'Yes, and ask again if it changes', value: 'yes' },
+];
+
+export async function reloadServers(context: CommandContext): Promise<CommandOutput> {
+  const { services, signal } = context;
+  const first = services.readSetup();
+  const { config } = (await askTrust(first, context)) ? services.readSetup() : first;
+  const changes = await services.replaceServers(config);
+  await services.pool.settle(signal);
+  const problems = services.catalog.servers.filter(({ error }) => error).map(({ name }) => name);
+  const lines = [
+    ...Object.entries(changes).map(([kind, names]) => names.length > 0 && `${kind}: ${formatList(names, 10)}`),
+    problems.length > 0 && `not connected: ${formatList(problems, 10)} (/mcp says why)`,
+    ...config.untrusted
+      .filter(isServer)
+      .map(({ effects }) => `not trusted: ${effects[0]?.split(':')[0]}. The next start asks again.`),
+    ...config.warnings.filter((warning) => !services.startUpWarnings.includes(warning)),
+  ];
+  return { kind: 'text', text: lines.filter(Boolean).join('\n') || 'No server has changed.' };
+}
+
+function isServer({ effects }: UntrustedEntry): boolean {
+  return effects.every((effect) => effect.startsWith('starts the server '));
+}
+
+/** Whether the user trusted anything. */
+async function askTrust({ config, store }: Setup, { dialogs, signal }: CommandContext): Promise<boolean> {
+  let hasTrusted = false;
+  for (const { effects, fingerprint, folder } of config.untrusted.filter(isServer)) {
+    const effect = escapeInvisible(effects.join('; '));
+    if (effect.length > MAX_EFFECT_LENGTH) continue;
+    if ((await dialogs?.choose(`The project ${effect}. Do you trust that?`, TRUST, signal)) !== 'yes') continue;
+    store.updateProject('trusted', (known) => [...known, fingerprint], folder);
+    hasTrusted = true;
+  }
+  return hasTrusted;
+}

@@ -1,0 +1,100 @@
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, vi } from 'vitest';
+import { LIMITS } from '../../../src/platform/limits.ts';
+import { call } from '../../support/api.ts';
+import { bash, FREE, read, texts } from '../../support/built-ins.ts';
+import { answering, open } from '../../support/session.ts';
+import { test } from '../../support/test.ts';
+import { isRunning, KEY } from '../../support/world.ts';
+
+const background = (command) => bash(command, { run_in_background: true });
+const SERVER = 'echo $$ > pid; echo listening; exec sleep 600';
+const eventually = (check) => vi.waitFor(check, { timeout: 20_000 });
+const readPid = (world) => eventually(() => Number(/\d+/.exec(world.read('pid'))[0]));
+const outputFile = ({ results }) => /goes to (\S+)/.exec(results[0].text)[1];
+
+test('a job outlasts its call, Read may read its output unasked, and TaskStop ends it', async ({ world }) => {
+  let pid = 0;
+  const requests = await world.script([
+    background(SERVER),
+    async (request) => {
+      pid = await readPid(world);
+      await eventually(() => expect(world.read(outputFile(request))).toContain('listening'));
+      return read(outputFile(request));
+    },
+    () => call('TaskStop', { task_id: isRunning(pid) && /job-\w+/.exec(requests[1].last)[0] }),
+  ]);
+  await open(world, {}, { allowedTools: ['Bash'] }).say();
+  expect(requests[2].results[0].text).toContain('listening');
+  expect(requests[3].results[0].text).toMatch(/was stopped/);
+  expect(isRunning(pid)).toBe(false);
+});
+
+test('the end of a job wakes the model of a chat, once, with its last lines and no secret', async ({ world }) => {
+  world.write('key.txt', KEY);
+  const job = 'until [ -e go ]; do sleep 0.05; done; cat key.txt; echo; echo built; exit 3';
+  const requests = await world.script([background(job), 'Waiting.', 'It failed.']);
+  const session = open(world, {}, { ...FREE, dialogs: answering() });
+  await session.say();
+  expect((await session.command('/jobs')).text).toMatch(/job-\w+ has run for/);
+  world.write('go', '');
+  await eventually(() => expect(requests).toHaveLength(3));
+  await session.say('Thanks.');
+  expect(requests[2].texts.join()).toMatch(/ended with exit code 3[\s\S]*> built/);
+  expect(requests[3].last).not.toContain('exit code');
+  expect(requests[3].raw + world.read(outputFile(requests[1]))).not.toContain(KEY);
+});
+
+test('the output of a job is bounded, and keeps its end', async ({ world }) => {
+  const requests = await world.script([background('seq 1500000')]);
+  const session = open(world, {}, FREE);
+  await session.say();
+  await eventually(() => expect(session.runningJobs).toBe(0));
+  expect(statSync(outputFile(requests[1])).size).toBeLessThanOrEqual(LIMITS.jobOutputBytes);
+  expect(world.read(outputFile(requests[1]))).toMatch(/^\[Earlier output was dropped\.\]\n[\d\n]+\n1500000\n$/);
+});
+
+test.for(['its last answer', 'SIGKILL'])('no job outlives a piped run after %s', async (ending, { world }) => {
+  let pid = 0;
+  await world.script([
+    background(SERVER),
+    async () => {
+      pid = await readPid(world);
+      if (ending === 'SIGKILL') run.child.kill('SIGKILL');
+      return 'Done.';
+    },
+  ]);
+  const run = world.start(['-p', 'Go.', '--allowedTools', 'Bash']);
+  await run.ended;
+  expect(pid).toBeGreaterThan(0);
+  await eventually(() => expect(isRunning(pid)).toBe(false));
+});
+
+test('a resumed session is told that its jobs are gone', async ({ world }) => {
+  const requests = await world.script([background(SERVER)]);
+  await world.ask(['--allowedTools', 'Bash']);
+  await world.ask(['--continue']);
+  expect(requests.at(-1).last).toMatch(/job-\w+ was stopped when toolscout last ended/);
+});
+
+test('cd lasts inside the working folders, and not outside them', async ({ world }) => {
+  mkdirSync(join(world.cwd, "it's here"));
+  const results = await texts(world, [bash(`cd "it's here"`), bash('pwd'), bash('cd /'), bash('pwd')]);
+  expect([results[1], results[3]]).toEqual([join(world.cwd, "it's here"), join(world.cwd, "it's here")]);
+  expect(results[2]).toMatch(/does not last/);
+});
+
+test('rules judge a relative path from where cd has led', async ({ world }) => {
+  world.write('private/plan.txt', 'the plan');
+  const options = { allowedTools: ['Bash'], disallowedTools: ['Read(./private/plan.txt)'] };
+  const [, result] = await texts(world, [bash('cd private'), bash('cat plan.txt')], options);
+  expect(result).toMatch(/deny rule/);
+});
+
+test('the variables set the default time limit, and the longest', async ({ world }) => {
+  const env = { BASH_DEFAULT_TIMEOUT_MS: '100', BASH_MAX_TIMEOUT_MS: '200' };
+  const calls = [bash('sleep 20; touch late'), bash('sleep 20; touch late', { timeout: 60_000 })];
+  for (const text of await texts(world, calls, { ...FREE, env })) expect(text).toMatch(/timed out.*up to 200 ms/);
+  expect(existsSync(join(world.cwd, 'late'))).toBe(false);
+});
