@@ -154,7 +154,8 @@ function listApprovedPatterns(name: string, approvals: Record<string, string>): 
 function remember(request: ApprovalRequest, scope: 'tool' | 'server', { store, pool }: Services): void {
   const { tool, access, patterns } = request;
   const own = patterns.map((pattern): StoredApproval => [`${tool}(${pattern})`, PATTERN]);
-  if (own.length === 0) own.push(toStoredApproval(tool, access));
+  const tools = access.kind === 'write' ? ['Edit', 'Write'] : [tool];
+  if (own.length === 0) own.push(...tools.map((name) => toStoredApproval(name, access)));
   const isForServer = scope === 'server' && access.kind === 'server';
   const siblings = (isForServer && pool.catalog.server(access.tool.server)?.tools) || [];
   const added = Object.fromEntries([...own, ...siblings.map(toServerApproval)]);

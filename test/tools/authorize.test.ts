@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { call } from '../support/api.ts';
+import { edit, read, texts, write } from '../support/built-ins.ts';
 import { resultsOf } from '../support/session.ts';
 import { test } from '../support/test.ts';
 import { ADD, MILK, notes, REMOVE, tool } from '../support/tools.ts';
@@ -73,4 +74,12 @@ test('"always" holds for a line that a deny rule leaves in doubt', async ({ worl
   const calls = [1, 2].map(() => call('Bash', { command: '$(echo true)' }));
   await resultsOf(world, calls, {}, { ...under({ deny: ['Bash(rm *)'] }), approve });
   expect(asked).toEqual([expect.stringContaining('may fall under the deny rule Bash(rm *)')]);
+});
+
+test('"always" for an edit covers a new file too', async ({ world }) => {
+  world.write('a.txt', 'a');
+  const asked = [];
+  const approve = async ({ tool }) => asked.push(tool) && { behavior: 'allow', remember: 'tool' };
+  await texts(world, [read('a.txt'), edit('a.txt', 'a', 'b'), write('b.txt', 'b')], { approve });
+  expect([asked, world.read('b.txt')]).toEqual([['Edit'], 'b']);
 });

@@ -44,10 +44,10 @@ export async function askApproval(
   return message === undefined ? undefined : { behavior: 'deny', message };
 }
 
-function labelAlways({ tool, access, patterns }: ApprovalRequest): string {
+function labelAlways({ access, patterns }: ApprovalRequest): string {
   if (access.kind === 'shell') return `Yes, always for ${patterns.join(', ') || 'this very command'}`;
   if (access.kind === 'web') return `Yes, always for ${access.host}`;
-  return `Yes, always for ${access.kind === 'write' ? `${tool} in the working folders` : 'this tool'}`;
+  return `Yes, always for ${access.kind === 'write' ? 'edits in the working folders' : 'this tool'}`;
 }
 
 function listRows(request: ApprovalRequest, columns: number): string[] {
