@@ -14,7 +14,7 @@ import { findOpenImages } from '../context/images.ts';
 import { buildRequest } from '../context/request.ts';
 import { BYTES_PER_TOKEN, ellipsize, estimateTokens } from '../platform/text.ts';
 import type { ModelResponse } from '../providers/client.ts';
-import { addUsage } from '../providers/models.ts';
+import { addUsage } from '../providers/prices.ts';
 import { MAX_EMPTY_RETRIES } from '../providers/reply.ts';
 import type { Prompt } from '../types/log.ts';
 import { getCalls, type Reply, replyText, type TokenUsage } from '../types/messages.ts';

@@ -30,6 +30,8 @@ const CUT_SHORT: Partial<Record<StopReason, string>> = {
 };
 
 export async function runTurn(prompt: Prompt, turn: TurnContext): Promise<TurnResult> {
+  turn.state.fallback = undefined;
+  await turn.state.learnWindow(turn.signal);
   const refusal = await admitPrompt(prompt, turn);
   if (refusal) return refusal;
   await beginTurn(prompt, turn);
@@ -85,7 +87,6 @@ export async function continueTurn(turn: TurnContext): Promise<TurnResult> {
 async function beginTurn(prompt: Prompt, turn: TurnContext): Promise<void> {
   const { services, state, signal } = turn;
   closeOpenCalls(state);
-  state.fallback = undefined;
   await recordPrompt(prompt, turn);
   state.searchTrail.beginTurn();
   [state.git] = await Promise.all([state.subagent ? undefined : describeRepository(turn), services.pool.ready(signal)]);

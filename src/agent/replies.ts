@@ -10,6 +10,7 @@ import { pluralize } from '../platform/text.ts';
 import type { ModelResponse } from '../providers/client.ts';
 import { getMedia } from '../types/log.ts';
 import type { ModelFailure } from '../types/provider.ts';
+import { addAdvice } from './advice.ts';
 import { compactTurn } from './compaction.ts';
 import { reportJobs } from './jobs.ts';
 import type { SessionState, TurnContext } from './session-state.ts';
@@ -25,7 +26,7 @@ const MAX_REPAIRS: Partial<Record<ModelFailure['kind'], number>> = {
 const WORTH_COMPACTING = 0.1;
 
 export async function askModel(turn: TurnContext): Promise<ModelResponse> {
-  const { services, state } = turn;
+  const { state } = turn;
   const repaired: (ModelFailure['kind'] | 'nearly-full')[] = [];
   for (;;) {
     const { decision, problem } = state.prepareRequest();
@@ -45,7 +46,7 @@ export async function askModel(turn: TurnContext): Promise<ModelResponse> {
     const { kind } = response.failure;
     const mayRepair = repaired.filter((earlier) => earlier === kind).length < (MAX_REPAIRS[kind] ?? 0);
     const remaining = mayRepair ? await repair(response.failure, decision, turn) : response.failure;
-    if (remaining) return { failure: addAdvice(remaining, decision, services.config.api.thirdPartyHost) };
+    if (remaining) return { failure: addAdvice(remaining, decision, turn) };
     repaired.push(kind);
   }
 }
@@ -93,6 +94,8 @@ async function repair(
     state.changePrefix({ reason: 'signature' });
     return undefined;
   }
+  if (failure.kind === 'too-long' && failure.window && failure.window < state.profile.window)
+    turn.services.model.directory.setWindow(state.profile.id, failure.window);
   const { loaded, total } = state.budget;
   const areToolsTheCause = loaded > total / 2 && loaded > WORTH_COMPACTING * state.profile.window;
   if (areToolsTheCause && !decision.delivery && !decision.forbidden) {
@@ -130,24 +133,4 @@ function setImagesAside(
     text: `Set ${pluralize(refusedImages.length, kind)} aside. ${failure.message}`,
   });
   return undefined;
-}
-
-function addAdvice(
-  failure: ModelFailure,
-  { delivery }: SearchDecision,
-  thirdPartyHost: string | undefined,
-): ModelFailure {
-  const adding = (advice: string): ModelFailure => ({
-    ...failure,
-    message: `${failure.message.replace(/\.$/, '')}. ${advice}`,
-  });
-  if (failure.kind === 'too-long')
-    return adding(
-      'Shorten the prompt or load fewer tools. If the model has a smaller window than toolscout assumes, give --context-window.',
-    );
-  const isUnexplained = failure.kind === 'bad-request' || failure.kind === 'bad-tool';
-  if (!isUnexplained || delivery !== 'native' || !thirdPartyHost) return failure;
-  return adding(
-    `${thirdPartyHost} may not support native tool search. Use --portable (or /portable), which works on any endpoint.`,
-  );
 }

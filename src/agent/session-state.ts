@@ -8,8 +8,9 @@ import type { Instructions } from '../extensions/instructions.ts';
 import type { Elicit } from '../mcp/host.ts';
 import { Emitter } from '../platform/async.ts';
 import { UsageError } from '../platform/errors.ts';
+import { resolveModel } from '../providers/choice.ts';
 import type { ModelClient } from '../providers/client.ts';
-import { DEFAULT_MODEL, getModelProfile, type ModelProfile } from '../providers/models.ts';
+import type { ModelProfile } from '../providers/models.ts';
 import { SearchTrail } from '../search/learning/trail.ts';
 import type { SessionLog } from '../storage/session-log.ts';
 import { listUsableAgents } from '../tools/builtin/agent.ts';
@@ -17,7 +18,7 @@ import { listDefinitions, selectBuiltIns } from '../tools/builtin/index.ts';
 import { Shell } from '../tools/shell/shell.ts';
 import type { Services } from '../tools/tool.ts';
 import type { SubagentTask } from '../types/agents.ts';
-import type { PolicyMode } from '../types/config.ts';
+import type { ModelChoice, PolicyMode, ProviderName } from '../types/config.ts';
 import type { AgentEvent, Approver } from '../types/events.ts';
 import type { Hook, SubagentIdentity } from '../types/hooks.ts';
 import type { Entry, Prompt } from '../types/log.ts';
@@ -31,8 +32,9 @@ export interface AgentServices extends Services {
   elicit: Elicit;
 }
 
-/** What the user can change as the session runs. Without a model, the session keeps the one that its log has. */
+/** What the user can change as the session runs. Without a provider or a model, the flags or the log decide. */
 export interface SessionChoices {
+  provider: ProviderName | undefined;
   model: string | undefined;
   mode: PolicyMode;
   portable: boolean;
@@ -101,10 +103,11 @@ export class SessionState {
   #choices: SessionChoices;
 
   constructor(services: AgentServices, log: SessionLog) {
-    const { model, permissionMode, search } = services.config;
-    this.#choices = { model, mode: permissionMode, portable: search.portable };
+    const { permissionMode, search } = services.config;
+    this.#choices = { provider: undefined, model: undefined, mode: permissionMode, portable: search.portable };
     this.#services = services;
     this.#log = log;
+    this.#guardKey();
   }
 
   get log(): SessionLog {
@@ -129,24 +132,52 @@ export class SessionState {
   }
 
   get profile(): ModelProfile {
-    return this.#getProfile(this.fallback ?? this.#ownModel);
+    return this.#getProfile(this.fallback);
   }
 
   get nextFallback(): string | undefined {
-    const own = this.#getProfile(this.#ownModel).id;
+    const own = this.#getProfile().id;
     const others = [...new Set(this.#services.config.fallbackModels)].filter(
       (name) => this.#getProfile(name).id !== own,
     );
     return others[others.indexOf(this.fallback ?? '') + 1];
   }
 
-  get #ownModel(): string {
-    const prefix = this.#log.stored.findLast((entry) => entry.type === 'prefix');
-    return this.choices.model ?? prefix?.insteadOf ?? prefix?.model ?? DEFAULT_MODEL;
+  /** Why no request can be made, if so. */
+  get modelProblem(): string | undefined {
+    return this.#services.model.directory.findProblem(this.#ownModel);
   }
 
-  #getProfile(model: string): ModelProfile {
-    return getModelProfile(model, this.#services.config.contextWindow);
+  get #storedModel(): ModelChoice | undefined {
+    const prefix = this.#log.stored.findLast((entry) => entry.type === 'prefix');
+    return prefix && { provider: prefix.provider ?? 'anthropic', model: prefix.insteadOf ?? prefix.model };
+  }
+
+  get #ownModel(): ModelChoice {
+    return resolveModel(this.#services.config, this.#choices, this.#storedModel);
+  }
+
+  /** Of the session's own model, or of another of the same provider. */
+  #getProfile(other?: string): ModelProfile {
+    const { provider, model } = this.#ownModel;
+    return this.#services.model.directory.getProfile({ provider, model: other ?? model });
+  }
+
+  #guardKey(): void {
+    this.#services.model.directory.guardKey(this.#ownModel.provider);
+  }
+
+  /** Learns the model's window where the server tells it. With `mayLoad`, a request is about to follow. */
+  async learnWindow(signal: AbortSignal, mayLoad = true): Promise<void> {
+    const {
+      model: { directory },
+      config,
+    } = this.#services;
+    const { provider, id } = this.profile;
+    if (provider === 'anthropic') return;
+    if (!config.contextWindow) await directory.askForWindow({ provider, model: id }, { mayLoad, signal });
+    const risk = mayLoad && !this.modelProblem && directory.describeWindowRisk(this.profile);
+    if (risk) this.warnOnce(risk);
   }
 
   get serversKeptAwake(): number {
@@ -166,7 +197,7 @@ export class SessionState {
       catalog: pool.catalog,
       pins: store.user.pins,
       profile: this.profile,
-      insteadOf: this.fallback && this.#getProfile(this.#ownModel).id,
+      insteadOf: this.fallback && this.#getProfile().id,
       portable: this.choices.portable,
       entries: this.#log.entries,
       situation: {
@@ -186,15 +217,19 @@ export class SessionState {
     if (choices.mode === 'bypassPermissions' && bypassDisabledIn)
       throw new UsageError(explainNoBypass(bypassDisabledIn));
     this.#choices = { ...this.#choices, ...choices };
+    this.#guardKey();
   }
 
   /** Leaves this log for another. The choices stay. */
   switchLog(log: SessionLog): void {
+    // A new session must not go to another provider just because no flag named this one.
+    if (log.stored.length === 0 && this.#ownModel.provider !== 'anthropic') this.choose(this.#ownModel);
     this.#log.close();
     this.#log = log;
     this.#warned.clear();
     this.hooks = new HookState();
     this.shell.folder = undefined;
+    this.#guardKey();
   }
 
   /** Goes back to before the prompt with this id. What the SessionStart hooks said goes with the first. */
@@ -223,6 +258,9 @@ export class SessionState {
   prepareRequest(): ContextPlan {
     const plan = planContext(this.contextInput);
     if (plan.problem) return plan;
+    const [before, { provider, model }] = [this.#storedModel?.provider, this.#ownModel];
+    if (before && before !== provider)
+      this.warnOnce(`This session moves from the provider ${before} to ${provider}, for the model ${model}.`);
     if (plan.prefix) this.record(plan.prefix);
     for (const notice of plan.notices) this.record(notice);
     for (const warning of plan.warnings) this.warnOnce(warning);

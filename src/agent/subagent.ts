@@ -2,7 +2,7 @@
 import type { McpHost } from '../mcp/host.ts';
 import { ServerPool } from '../mcp/pool.ts';
 import { pluralize } from '../platform/text.ts';
-import { getModelProfile, type ModelProfile } from '../providers/models.ts';
+import { isClaudeName, type ModelProfile, parseAlias } from '../providers/models.ts';
 import { SearchService } from '../search/service.ts';
 import type { SessionLog } from '../storage/session-log.ts';
 import { expandSkill } from '../tools/expand-skill.ts';
@@ -55,6 +55,7 @@ class SubagentState extends SessionState {
     this.subagent = { type: type.name, parent: parent.log, hooks: type.hooks ?? [] };
     this.hooks = new HookState(parent.hooks);
     this.shell = new Shell(parent.shell);
+    this.choose({ provider: parent.profile.provider, model: chooseModel(type, parent.profile, services.config) });
   }
 
   override get rootLog(): SessionLog {
@@ -75,7 +76,6 @@ function deriveServices(
 ): { services: AgentServices; close(): Promise<unknown> } {
   const config: Config = {
     ...shared.config,
-    model: chooseModel(type, parent.profile, shared.config),
     effort: type.effort ?? shared.config.effort,
     maxTurns: type.maxTurns ?? shared.config.maxTurns,
     systemPrompt: undefined,
@@ -123,11 +123,13 @@ async function loadSkills({ skills: names = [], source }: AgentType, turn: TurnC
   }
 }
 
-/** A short name such as `haiku` stands for an id of Anthropic's API, which another model's endpoint would not know. */
+/** Another model's endpoint would not know Claude's names, and a company's only those that it has pinned. */
 function chooseModel({ model }: AgentType, parent: ModelProfile, { api }: Config): string {
   if (!model) return parent.id;
-  const isShortName = getModelProfile(model).id !== model;
-  return isShortName && (api.provider !== 'anthropic' || !parent.release) ? parent.id : model;
+  if (parent.provider !== 'anthropic') return isClaudeName(model) ? parent.id : model;
+  const family = parseAlias(model);
+  const isUnknown = family && !api.models.pins[family] && (api.platform !== 'anthropic' || !parent.release);
+  return isUnknown ? parent.id : model;
 }
 
 /** The parent's log gets what each request cost at once, so that a kill loses none of it. */

@@ -1,31 +1,54 @@
 // Where the model runs, and how toolscout proves who is asking. The variables are Claude Code's.
 
+import { join } from 'node:path';
 import { UsageError } from '../platform/errors.ts';
 import { HEADER_FORM, isHeader } from '../platform/http.ts';
-import type { ApiConfig, AwsAccount, Platform } from '../types/config.ts';
+import type { ApiConfig, AwsAccount, KeyHelper, Platform } from '../types/config.ts';
 import type { Flags } from './flags.ts';
+import { readModelSettings } from './models.ts';
 import { findSecrets } from './secrets.ts';
+import type { Settings } from './settings.ts';
 import type { Variables } from './variables.ts';
 
 const ANTHROPIC_URL = 'https://api.anthropic.com';
 const CLOUDS = ['foundry', 'bedrock', 'mantle', 'vertex'] as const;
 
-export function readApi(flags: Flags, variables: Variables): ApiConfig {
-  const provider = CLOUDS.find((cloud) => variables.isOn(`CLAUDE_CODE_USE_${cloud.toUpperCase()}`)) ?? 'anthropic';
-  const skipAuth = provider !== 'anthropic' && variables.isOn(`CLAUDE_CODE_SKIP_${provider.toUpperCase()}_AUTH`);
-  const platform = readPlatform(provider, variables);
-  const { host } = new URL(platform.baseUrl ?? ANTHROPIC_URL);
+const REGION_OF_MODEL = 'VERTEX_REGION_';
+const TEN_MINUTES_MS = 600_000;
+
+interface ApiSources {
+  flags: Flags;
+  variables: Variables;
+  layers: readonly Settings[];
+  userHome: string;
+  /** The one that was asked for. */
+  model: string | undefined;
+}
+
+export function readApi({ flags, variables, layers, userHome, model = 'sonnet' }: ApiSources): ApiConfig {
+  const models = readModelSettings(variables, layers);
+  const platform = choosePlatform(variables, Object.hasOwn(models.pins, model) ? models.pins[model] : model);
+  const skipAuth = platform !== 'anthropic' && variables.isOn(`CLAUDE_CODE_SKIP_${platform.toUpperCase()}_AUTH`);
+  const place = readPlatform(platform, variables, userHome);
+  const credential = readCredential(platform, skipAuth, variables);
+  const { host } = new URL(place.baseUrl ?? ANTHROPIC_URL);
   const headers = customHeaders(variables);
   const proxies = variables.proxies();
   const others = ['AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'].map(
-    (name) => [name, ('aws' in platform && variables.text(name)) || ''] as const,
+    (name) => [name, ('aws' in place && variables.text(name)) || ''] as const,
   );
-  const addresses = [platform.baseUrl, proxies.http, proxies.https].map((url) => ['', url ?? ''] as const);
+  const addresses = [place.baseUrl, proxies.http, proxies.https].map((url) => ['', url ?? ''] as const);
+  const isThirdParty = platform === 'anthropic' && host !== new URL(ANTHROPIC_URL).host;
   return {
-    ...platform,
-    thirdPartyHost: provider === 'anthropic' && host !== new URL(ANTHROPIC_URL).host ? host : undefined,
+    ...place,
+    thirdPartyHost: isThirdParty ? host : undefined,
     skipAuth,
-    credential: readCredential(provider, skipAuth, variables),
+    credential,
+    keyHelper: !credential && (platform === 'anthropic' || skipAuth) ? readKeyHelper(layers, variables) : undefined,
+    gatewayKey: isThirdParty ? variables.key('ANTHROPIC_API_KEY') : undefined,
+    timeoutMs: variables.number('API_TIMEOUT_MS') ?? TEN_MINUTES_MS,
+    idleMs: variables.number('CLAUDE_STREAM_IDLE_TIMEOUT_MS') ?? TEN_MINUTES_MS,
+    models,
     headers,
     proxies,
     secrets: findSecrets([...Object.entries(headers), ...others, ...addresses]),
@@ -46,12 +69,22 @@ function readBetas({ betas = [] }: Flags, variables: Variables): string[] {
   return names;
 }
 
-function readPlatform(provider: Platform['provider'], variables: Variables): Platform {
-  const address = (name: string): string | undefined => {
-    const url = variables.text(name);
-    if (url === undefined || (/^https?:\/\//i.test(url) && URL.canParse(url))) return url;
-    throw new UsageError(`${variables.named(name)} must be an address, such as ${ANTHROPIC_URL}.`);
-  };
+/** With both of Bedrock's endpoints on, the form of the id decides. */
+function choosePlatform(variables: Variables, model: string | undefined): Platform['platform'] {
+  const clouds = CLOUDS.filter((cloud) => variables.isOn(`CLAUDE_CODE_USE_${cloud.toUpperCase()}`));
+  return clouds.includes('mantle') && model?.startsWith('anthropic.') ? 'mantle' : (clouds[0] ?? 'anthropic');
+}
+
+function readKeyHelper(layers: readonly Settings[], variables: Variables): KeyHelper | undefined {
+  const layer = layers.findLast(({ apiKeyHelper }) => apiKeyHelper);
+  if (!layer?.apiKeyHelper) return undefined;
+  const folder = layer.scope === 'project' || layer.scope === 'local' ? layer.root : undefined;
+  const lifetimeMs = variables.number('CLAUDE_CODE_API_KEY_HELPER_TTL_MS', 0) ?? 300_000;
+  return { command: layer.apiKeyHelper, source: layer.source, folder, lifetimeMs };
+}
+
+function readPlatform(platform: Platform['platform'], variables: Variables, userHome: string): Platform {
+  const address = (name: string): string | undefined => variables.address(name, ANTHROPIC_URL);
   /** It becomes part of a host name. */
   const label = (name: string): string | undefined => {
     const value = variables.text(name);
@@ -59,29 +92,30 @@ function readPlatform(provider: Platform['provider'], variables: Variables): Pla
     throw new UsageError(`${variables.named(name)} must be a plain name, of letters, digits and hyphens.`);
   };
   const aws = (): AwsAccount => ({
-    region: label('AWS_REGION') ?? label('AWS_DEFAULT_REGION') ?? 'us-east-1',
+    region: label('AWS_REGION') ?? label('AWS_DEFAULT_REGION'),
     keys: awsKeys(variables),
     profile: variables.text('AWS_PROFILE'),
-    credentialsFile: variables.text('AWS_SHARED_CREDENTIALS_FILE'),
-    configFile: variables.text('AWS_CONFIG_FILE'),
+    credentialsFile: variables.text('AWS_SHARED_CREDENTIALS_FILE') ?? join(userHome, '.aws', 'credentials'),
+    configFile: variables.text('AWS_CONFIG_FILE') ?? join(userHome, '.aws', 'config'),
   });
 
-  switch (provider) {
+  switch (platform) {
     case 'anthropic':
-      return { provider, baseUrl: address('ANTHROPIC_BASE_URL') ?? ANTHROPIC_URL };
-    case 'bedrock': {
-      const usual = `https://bedrock-runtime.${aws().region}.amazonaws.com`;
-      return { provider, baseUrl: address('ANTHROPIC_BEDROCK_BASE_URL') ?? usual, aws: aws() };
-    }
-    case 'mantle': {
-      const usual = `https://bedrock-mantle.${aws().region}.api.aws/anthropic`;
-      return { provider, baseUrl: address('ANTHROPIC_BEDROCK_MANTLE_BASE_URL') ?? usual, aws: aws() };
-    }
+      return { platform, baseUrl: address('ANTHROPIC_BASE_URL') ?? ANTHROPIC_URL };
+    case 'bedrock':
+      return { platform, baseUrl: address('ANTHROPIC_BEDROCK_BASE_URL'), aws: aws() };
+    case 'mantle':
+      return { platform, baseUrl: address('ANTHROPIC_BEDROCK_MANTLE_BASE_URL'), aws: aws() };
     case 'vertex':
       return {
-        provider,
+        platform,
         baseUrl: address('ANTHROPIC_VERTEX_BASE_URL'),
         region: label('CLOUD_ML_REGION') ?? 'global',
+        regions: Object.fromEntries(
+          Object.keys(variables.all)
+            .filter((name) => name.startsWith(REGION_OF_MODEL) && variables.text(name))
+            .map((name) => [name.slice(REGION_OF_MODEL.length).replaceAll('_', '-'), label(name) ?? '']),
+        ),
         project: ['ANTHROPIC_VERTEX_PROJECT_ID', 'GOOGLE_CLOUD_PROJECT', 'GCLOUD_PROJECT']
           .map((name) => variables.text(name))
           .find(Boolean),
@@ -90,40 +124,33 @@ function readPlatform(provider: Platform['provider'], variables: Variables): Pla
     case 'foundry': {
       const resource = label('ANTHROPIC_FOUNDRY_RESOURCE');
       const usual = resource && `https://${resource}.services.ai.azure.com/anthropic`;
-      return { provider, baseUrl: address('ANTHROPIC_FOUNDRY_BASE_URL') ?? usual };
+      return { platform, baseUrl: address('ANTHROPIC_FOUNDRY_BASE_URL') ?? usual };
     }
   }
 }
 
 /** A key for Anthropic's own API never goes to a cloud. A gateway in front of one gets ANTHROPIC_AUTH_TOKEN. */
 function readCredential(
-  provider: Platform['provider'],
+  platform: Platform['platform'],
   skipAuth: boolean,
   variables: Variables,
 ): ApiConfig['credential'] {
   const from = (kind: 'bearer' | 'key', variable: string): ApiConfig['credential'] => {
-    const value = keyIn(variable, variables);
+    const value = variables.key(variable);
     return value === undefined ? undefined : { kind, value, variable };
   };
   if (skipAuth) return from('bearer', 'ANTHROPIC_AUTH_TOKEN');
-  if (provider === 'anthropic') return from('bearer', 'ANTHROPIC_AUTH_TOKEN') ?? from('key', 'ANTHROPIC_API_KEY');
-  if (provider === 'foundry')
+  if (platform === 'anthropic') return from('bearer', 'ANTHROPIC_AUTH_TOKEN') ?? from('key', 'ANTHROPIC_API_KEY');
+  if (platform === 'foundry')
     return from('bearer', 'ANTHROPIC_FOUNDRY_AUTH_TOKEN') ?? from('key', 'ANTHROPIC_FOUNDRY_API_KEY');
-  return provider === 'vertex' ? undefined : from('key', 'AWS_BEARER_TOKEN_BEDROCK');
+  return platform === 'vertex' ? undefined : from('key', 'AWS_BEARER_TOKEN_BEDROCK');
 }
 
 function awsKeys(variables: Variables): AwsAccount['keys'] {
-  const accessKeyId = keyIn('AWS_ACCESS_KEY_ID', variables);
-  const secretAccessKey = keyIn('AWS_SECRET_ACCESS_KEY', variables);
+  const accessKeyId = variables.key('AWS_ACCESS_KEY_ID');
+  const secretAccessKey = variables.key('AWS_SECRET_ACCESS_KEY');
   if (!accessKeyId || !secretAccessKey) return undefined;
-  return { accessKeyId, secretAccessKey, sessionToken: keyIn('AWS_SESSION_TOKEN', variables) };
-}
-
-function keyIn(name: string, variables: Variables): string | undefined {
-  const key = variables.text(name);
-  if (key && /[^\x20-\x7E]/.test(key))
-    throw new UsageError(`${variables.named(name)} has a line break or a character that no key has. Copy it again.`);
-  return key;
+  return { accessKeyId, secretAccessKey, sessionToken: variables.key('AWS_SESSION_TOKEN') };
 }
 
 function customHeaders(variables: Variables): Record<string, string> {

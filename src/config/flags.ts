@@ -1,7 +1,7 @@
 // What the command line, or a program that embeds toolscout, may ask for.
 
 import type { Transport } from '@modelcontextprotocol/client';
-import type { Effort, Thinking } from '../types/config.ts';
+import type { Effort, ProviderName, Thinking } from '../types/config.ts';
 import type { HookCallbacks } from '../types/hooks.ts';
 import type { JsonFile } from './json-file.ts';
 
@@ -14,6 +14,7 @@ export function readsScope({ settingSources }: Flags, scope: SettingScope): bool
 }
 
 export interface Flags {
+  provider?: ProviderName;
   model?: string;
   effort?: Effort;
   contextWindow?: number;

@@ -12,6 +12,7 @@ import { findHooks } from './hook-sources.ts';
 import { listHookValues } from './hooks.ts';
 import { JsonFile, readObject } from './json-file.ts';
 import { locate } from './locations.ts';
+import { readOpenAi, readProvider } from './openai.ts';
 import { chooseMode, collectRules } from './permissions.ts';
 import { Plugins } from './plugins.ts';
 import { readRanking } from './ranking.ts';
@@ -74,6 +75,9 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
     ? undefined
     : flags.tools?.flatMap(splitRules).map(toCurrentName);
 
+  const givenModel = flags.model?.trim() || undefined;
+  const model = strongestModel(managed) ?? givenModel ?? variables.text('ANTHROPIC_MODEL') ?? strongestModel(layers);
+
   const config: Config = {
     folders: {
       cwd,
@@ -92,11 +96,9 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
         ...sources.map(({ file }) => file.name),
       ].map((path) => resolve(cwd, path)),
     },
-    model:
-      strongestModel(managed) ??
-      (flags.model || undefined) ??
-      variables.text('ANTHROPIC_MODEL') ??
-      strongestModel(layers),
+    provider: readProvider(flags, variables),
+    model,
+    givenModel,
     contextWindow: flags.contextWindow,
     effort: flags.effort,
     maxTurns: flags.maxTurns,
@@ -115,7 +117,8 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
     readsLocal: readsScope(flags, 'local'),
     builtInTools,
     scriptTimeoutMs: variables.number('TOOLSCOUT_SCRIPT_TIMEOUT_MS') ?? 30_000,
-    api: readApi(flags, variables),
+    api: readApi({ flags, variables, layers, userHome, model }),
+    openAi: readOpenAi(variables),
     bashTimeout: variables.bashTimeout(),
     search: { ...variables.search(), portable: flags.portable ?? store.user.portable },
     ranking: readRanking(flags, variables, store.user.semantic),

@@ -38,6 +38,9 @@ const schema = z.looseObject(
   {
     env: jsonVariables.default({}),
     model: jsonString.optional(),
+    modelOverrides: z.record(z.string(), jsonString, OBJECT).nullish(),
+    effortLevel: z.string().optional().catch(undefined),
+    apiKeyHelper: jsonString.nullish(),
     disabledMcpjsonServers: jsonStrings.default([]),
     hooks: z.unknown().optional(),
     disableAllHooks: z.unknown().optional(),
@@ -67,6 +70,9 @@ export interface Settings {
   root: string;
   env: Record<string, string>;
   model?: string | undefined;
+  modelOverrides: Record<string, string>;
+  effort: string | undefined;
+  apiKeyHelper: string | undefined;
   /** As written. */
   mode?: string | undefined;
   disablesBypass: boolean;
@@ -124,7 +130,8 @@ function managedFiles(folder: string): string[] {
 }
 
 function parseSettings(file: JsonFile, scope: Settings['scope'], anchor: Anchor): Settings {
-  const { env, model, disabledMcpjsonServers, permissions, ...ofExtensions } = file.read(schema);
+  const { env, disabledMcpjsonServers, permissions, ...ofModels } = file.read(schema);
+  const { model, modelOverrides, effortLevel, apiKeyHelper, ...ofExtensions } = ofModels;
   const { enabledPlugins, hooks: _hooks, disableAllHooks, allowManagedHooksOnly, ...others } = ofExtensions;
   const { allow, ask, deny, additionalDirectories, defaultMode, ...otherPermissions } = permissions;
   const rest = { ...others, ...otherPermissions };
@@ -141,6 +148,9 @@ function parseSettings(file: JsonFile, scope: Settings['scope'], anchor: Anchor)
     root: anchor.root,
     env,
     model,
+    modelOverrides: modelOverrides ?? {},
+    effort: effortLevel,
+    apiKeyHelper: apiKeyHelper?.trim() || undefined,
     mode: defaultMode == null ? undefined : typeof defaultMode === 'string' ? defaultMode : JSON.stringify(defaultMode),
     disablesBypass,
     folders: additionalDirectories,

@@ -34,8 +34,17 @@ export class Trust {
     );
     const { disablesHooks: wish } = settings;
     const isHeeded = wish !== undefined && covers({ disableAllHooks: wish }, `turns all hooks ${wish ? 'off' : 'on'}`);
+    const { apiKeyHelper: command, modelOverrides } = settings;
+    const runsHelper =
+      command &&
+      covers({ apiKeyHelper: command }, `gets the API key by running ${describeEntry({ args: command.split(' ') })}`);
+    const overrides = Object.entries(modelOverrides).filter(([id, other]) =>
+      covers({ modelOverride: id, other }, `uses the model ${other} for ${id}`),
+    );
     return {
       ...this.#limitGrants(settings),
+      apiKeyHelper: runsHelper ? command : undefined,
+      modelOverrides: Object.fromEntries(overrides),
       plugins: Object.fromEntries(plugins),
       disablesHooks: isHeeded ? wish : undefined,
     };

@@ -28,6 +28,19 @@ export class Variables {
     return undefined;
   }
 
+  address(name: string, example: string): string | undefined {
+    const url = this.text(name);
+    if (url === undefined || (/^https?:\/\//i.test(url) && URL.canParse(url))) return url;
+    throw new UsageError(`${this.named(name)} must be an address, such as ${example}.`);
+  }
+
+  key(name: string): string | undefined {
+    const key = this.text(name);
+    if (key && /[^\x20-\x7E]/.test(key))
+      throw new UsageError(`${this.named(name)} has a line break or a character that no key has. Copy it again.`);
+    return key;
+  }
+
   isOn(name: string): boolean {
     return !/^(|0|false|no|off)$/i.test(this.text(name) ?? '');
   }
@@ -66,7 +79,13 @@ export class Variables {
       this.text(spelled('NO_PROXY'))
         ?.toLowerCase()
         .match(/[^\s,]+/g) ?? [];
-    return { http: address(spelled('HTTP_PROXY')), https: address(spelled('HTTPS_PROXY')), exempt };
+    const tls = {
+      authority: this.#path('NODE_EXTRA_CA_CERTS'),
+      certificate: this.#path('CLAUDE_CODE_CLIENT_CERT'),
+      key: this.#path('CLAUDE_CODE_CLIENT_KEY'),
+      passphrase: this.text('CLAUDE_CODE_CLIENT_KEY_PASSPHRASE'),
+    };
+    return { http: address(spelled('HTTP_PROXY')), https: address(spelled('HTTPS_PROXY')), exempt, tls };
   }
 
   bashTimeout(): Config['bashTimeout'] {
@@ -102,6 +121,11 @@ export class Variables {
     if (percent <= 100) return { kind: 'auto', percent, label: `auto:${percent}` };
     this.#ignore('ENABLE_TOOL_SEARCH', 'true, false, auto, or auto:N with N from 0 to 100');
     return { kind: 'unset' };
+  }
+
+  /** No shell has expanded the `~` in a settings file. */
+  #path(name: string): string | undefined {
+    return this.text(name)?.replace(/^~(?=\/)/, (tilde) => this.text('HOME') ?? tilde);
   }
 
   #ignore(name: string, form: string): void {

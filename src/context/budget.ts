@@ -3,7 +3,8 @@
 import { sum } from '../platform/collections.ts';
 import { isObject } from '../platform/json.ts';
 import { ellipsize, estimateTokens } from '../platform/text.ts';
-import { type ModelProfile, promptTokens } from '../providers/models.ts';
+import type { ModelProfile } from '../providers/models.ts';
+import { promptTokens } from '../providers/prices.ts';
 import { type Entry, getMedia } from '../types/log.ts';
 import type { JsonObject, ToolDefinition } from '../types/tools.ts';
 import { readHistory } from './history.ts';

@@ -75,6 +75,7 @@ export function summaryRequest(profile: ModelProfile, notes: string, part: strin
     focus && `The user adds: ${focus}`,
   ];
   return {
+    provider: profile.provider,
     model: profile.id,
     maxTokens: Math.min(profile.replyTokens, 2 * summaryTokens(profile)),
     system: TASK,

@@ -2,18 +2,21 @@
 
 import { formatCount } from '../platform/text.ts';
 import type { ModelProfile } from '../providers/models.ts';
+import { MAX_OPENAI_TOOLS } from '../providers/openai/endpoint.ts';
 import type { ApiConfig, SearchConfig } from '../types/config.ts';
 import type { Prefix } from '../types/log.ts';
 import type { Delivery } from '../types/provider.ts';
 
 export interface DecisionInput {
   search: SearchConfig;
-  api: Pick<ApiConfig, 'provider' | 'thirdPartyHost'>;
+  api: Pick<ApiConfig, 'platform' | 'thirdPartyHost'>;
   profile: ModelProfile;
   /** Where `ToolSearch` is denied, if it is. */
   deniedIn: string | undefined;
   /** What the definitions of all servers together would cost. */
   toolTokens: number;
+  /** With all of them up front, a request would have more tools than OpenAI takes. */
+  hasTooManyTools: boolean;
   /** The state so far: search that has come on by itself stays on. */
   previous: Pick<Prefix, 'delivery' | 'overflowed'> | undefined;
 }
@@ -45,8 +48,9 @@ export function decideSearch(input: DecisionInput): SearchDecision {
   if (deniedIn) return off(`ToolSearch is denied in ${deniedIn}`, true);
   if (setting.kind === 'false') return off(`ENABLE_TOOL_SEARCH=false${source}`, true);
 
-  const obstacle = obstacleToNative(input);
-  const portable = obstacle !== undefined || (search.portable && api.thirdPartyHost !== undefined);
+  const isAnthropic = profile.provider === 'anthropic';
+  const obstacle = isAnthropic ? obstacleToNative(input) : undefined;
+  const portable = !isAnthropic || obstacle !== undefined || (search.portable && api.thirdPartyHost !== undefined);
   const on = (reason: string, overflowed = false): SearchDecision => ({
     delivery: portable ? 'portable' : 'native',
     reason: portable ? `portable, ${reason}` : reason,
@@ -63,6 +67,7 @@ export function decideSearch(input: DecisionInput): SearchDecision {
     const percent = (100 * toolTokens) / profile.window;
     const reason = `${setting.label}, tools are ${percent > 0 && percent < 1 ? '<1' : Math.floor(percent)}% of the window`;
     if (percent >= setting.percent) return on(reason);
+    if (input.hasTooManyTools) return on(`${setting.label}, there are over ${MAX_OPENAI_TOOLS} tools`);
     return previous?.delivery ? on(`${reason}, and it was on before`) : unlessTooLarge(off(reason));
   }
   return on(obstacle ?? (setting.kind === 'true' ? `ENABLE_TOOL_SEARCH=true${source}` : 'the default'));
@@ -70,7 +75,7 @@ export function decideSearch(input: DecisionInput): SearchDecision {
 
 function obstacleToNative({ search, api, profile }: DecisionInput): string | undefined {
   if (search.betasDisabled && !search.managedOn) return 'CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS is set';
-  if (api.provider === 'foundry') return 'Microsoft Foundry has no native search';
+  if (api.platform === 'foundry') return 'Microsoft Foundry has no native search';
   if (profile.tooOldForSearch) return `${profile.id} is too old for native search`;
   if (search.setting.kind === 'unset' && api.thirdPartyHost) return `${api.thirdPartyHost} is a third-party host`;
   return undefined;

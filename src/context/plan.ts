@@ -5,6 +5,7 @@ import { listSpellings } from '../catalog/names.ts';
 import type { Policy } from '../permissions/policy.ts';
 import { formatCount } from '../platform/text.ts';
 import type { ModelProfile } from '../providers/models.ts';
+import { MAX_OPENAI_TOOLS } from '../providers/openai/endpoint.ts';
 import type { AgentType } from '../types/agents.ts';
 import type { Config } from '../types/config.ts';
 import type { SkillOffer } from '../types/extensions.ts';
@@ -55,17 +56,21 @@ export function planContext(input: ContextInput, change?: PrefixChange): Context
   // A prefix that no request has followed was only a guess, made while servers were connecting.
   const settled = entries.some(({ type }) => type === 'user') ? history.prefix : undefined;
   const previous = settled && { ...settled, overflowed: settled.overflowed && settled.model === profile.id };
+  const isOpenAi = profile.provider !== 'anthropic';
   const decision = decideSearch({
     search: { ...config.search, portable },
     api: config.api,
     profile,
     deniedIn: policy.findDenyRule({ name: 'ToolSearch', touches: 'catalog' })?.source,
     toolTokens: catalog.tokens,
+    hasTooManyTools:
+      isOpenAi && catalog.tools.length + input.builtIns(null, history.prefix).upFront.length > MAX_OPENAI_TOOLS,
     previous: change?.overflowed ? { delivery: null, overflowed: true } : previous,
   });
   const { delivery, overflowed } = decision;
-  const upFront = delivery ? chooseUpFront(catalog, pins, allowance) : { tools: catalog.tools, warnings: [] };
   const builtIns = input.builtIns(delivery, history.prefix);
+  const maxCount = isOpenAi ? MAX_OPENAI_TOOLS - builtIns.upFront.length : Number.POSITIVE_INFINITY;
+  const upFront = delivery ? chooseUpFront(catalog, pins, allowance, maxCount) : { tools: catalog.tools, warnings: [] };
   const tools = [...builtIns.upFront, ...upFront.tools.map(({ definition }) => definition)];
   const system = systemText(config, listNames(builtIns.upFront), isSmallWindow(profile.window));
   const deferred = listNames(builtIns.deferred);
@@ -76,7 +81,15 @@ export function planContext(input: ContextInput, change?: PrefixChange): Context
     const isDisabled = catalog.server(origin.server)?.status === 'disabled';
     return isDisabled || policy.findDenyRule({ ...origin, spellings: listSpellings(origin) }) !== undefined;
   };
-  const wanted = { model: profile.id, ...(insteadOf && { insteadOf }), system, delivery, overflowed, tools };
+  const wanted = {
+    ...(isOpenAi && { provider: profile.provider }),
+    model: profile.id,
+    ...(insteadOf && { insteadOf }),
+    system,
+    delivery,
+    overflowed,
+    tools,
+  };
   const prefix = nextPrefix({ entries, history, catalog, wanted, keptTokens: allowance.kept, isWithdrawn }, change);
 
   const after = prefix ? readHistory([...entries, prefix]) : history;

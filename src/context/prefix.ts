@@ -14,7 +14,10 @@ import { imagesToOmit } from './images.ts';
 const KEPT_BY_COMPACTION = 5;
 
 /** What the prefix would hold if it were written now, with nothing carried over. */
-export type WantedPrefix = Pick<Prefix, 'model' | 'insteadOf' | 'system' | 'delivery' | 'overflowed' | 'tools'>;
+export type WantedPrefix = Pick<
+  Prefix,
+  'provider' | 'model' | 'insteadOf' | 'system' | 'delivery' | 'overflowed' | 'tools'
+>;
 
 /** A reason for a new prefix that cannot be seen from the log and the catalog. */
 export interface PrefixChange extends Pick<Prefix, 'summary' | 'usage' | 'images' | 'refusedImages'> {
@@ -69,7 +72,7 @@ function whyChange(input: PrefixInput): PrefixReason | undefined {
   const { history, wanted, isWithdrawn } = input;
   const { prefix, loaded } = history;
   if (!prefix) return 'start';
-  if (prefix.model !== wanted.model) return 'model';
+  if (prefix.model !== wanted.model || prefix.provider !== wanted.provider) return 'model';
   if (prefix.delivery !== wanted.delivery) return 'search';
   if (prefix.system !== wanted.system) return 'system';
   const builtIn = (tools: ToolDefinition[]): ToolDefinition[] => tools.filter(({ origin }) => !origin);
@@ -104,6 +107,7 @@ export function chooseUpFront(
   catalog: Catalog,
   pins: readonly string[],
   allowance: Allowance,
+  maxCount?: number,
 ): { tools: CatalogTool[]; warnings: string[] } {
   const always = catalog.servers.flatMap(({ tools, alwaysLoad }) => (alwaysLoad ? tools : []));
   const chosen = new Set([...always, ...pins.flatMap((pin) => catalog.get(pin) ?? [])]);
@@ -111,7 +115,7 @@ export function chooseUpFront(
     (tool) => catalog.server(tool.server)?.alwaysLoad === undefined && !chosen.has(tool),
   );
   const granted = takeWithin(volunteers, allowance.volunteers);
-  const { fitting, rest } = takeWithin([...chosen, ...granted.fitting], allowance.upFront);
+  const { fitting, rest } = takeWithin([...chosen, ...granted.fitting], allowance.upFront, maxCount);
   const deferred = (tools: CatalogTool[], why: string): string[] =>
     tools.length === 0
       ? []
@@ -125,17 +129,22 @@ export function chooseUpFront(
     tools: fitting,
     warnings: [
       ...deferred(granted.rest, 'since tools that ask to be always loaded get a tenth of the window'),
-      ...deferred(rest, 'though pinned or alwaysLoad, since the window has no room'),
+      ...deferred(rest, 'though pinned or alwaysLoad, since a request has no room'),
     ],
   };
 }
 
-function takeWithin(tools: readonly CatalogTool[], tokens: number): { fitting: CatalogTool[]; rest: CatalogTool[] } {
+function takeWithin(
+  tools: readonly CatalogTool[],
+  tokens: number,
+  maxCount = Number.POSITIVE_INFINITY,
+): { fitting: CatalogTool[]; rest: CatalogTool[] } {
   const [fitting, rest]: [CatalogTool[], CatalogTool[]] = [[], []];
   let left = tokens;
   for (const tool of tools) {
-    (tool.tokens <= left ? fitting : rest).push(tool);
-    if (tool.tokens <= left) left -= tool.tokens;
+    const fits = tool.tokens <= left && fitting.length < maxCount;
+    (fits ? fitting : rest).push(tool);
+    if (fits) left -= tool.tokens;
   }
   return { fitting, rest };
 }

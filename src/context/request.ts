@@ -42,12 +42,13 @@ interface Placed<T> {
 export function buildRequest(entries: readonly Entry[], options: RequestOptions): ModelRequest {
   const history = readHistory(entries);
   if (!history.prefix) throw new Error('A request needs a prefix.');
-  const { model, system, delivery, tools, kept } = history.prefix;
+  const { provider = 'anthropic', model, system, delivery, tools, kept } = history.prefix;
   const upFront = delivery === 'portable' ? tools : [...tools, ...kept];
   const listed = new Set(upFront.map(({ name }) => name));
   const found = [...history.loaded.values()].filter(({ name }) => !listed.has(name));
   return {
     ...options,
+    provider,
     model,
     system,
     delivery,

@@ -1,14 +1,16 @@
 // A small `fetch` on node:http. Node's own ignores proxies, cuts any wait at 300 s, and is slow to start.
-// This one sets no time limit, and follows no redirect, which could take credentials to another host.
+// This one sets no time limit unless asked, and follows no redirect, which could take credentials to another host.
 
 import { setMaxListeners } from 'node:events';
 import type { Agent, ClientRequest, IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { BlockList, isIP } from 'node:net';
 import { pipeline, type Readable } from 'node:stream';
+import type { SecureContextOptions } from 'node:tls';
 import { createGunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import type { Proxies } from '../types/config.ts';
-import { errorCode, errorMessage } from './errors.ts';
+import { errorCode, errorMessage, UsageError } from './errors.ts';
+import { loadTlsOptions } from './tls.ts';
 import { VERSION } from './version.ts';
 
 const BODILESS = [204, 205, 304];
@@ -32,15 +34,24 @@ interface Incoming {
   body: Readable;
 }
 
-/** With `repeatable`, a request goes again if a kept connection turns out to be closed. The first may have arrived. */
-export function createFetch(proxies: Proxies, { repeatable = false } = {}): Fetch {
+interface FetchOptions {
+  /** A request goes again if a kept connection turns out to be closed. The first may have arrived. */
+  repeatable?: boolean;
+  /** How long a body may be silent. */
+  idleMs?: number;
+}
+
+export function createFetch(proxies: Proxies, { repeatable = false, idleMs }: FetchOptions = {}): Fetch {
   const agents = new Map<string, Agent>();
   const dispatchers = new Map<string, Dispatcher>();
+  let tls: Promise<SecureContextOptions> | undefined;
+  const getTls = (): Promise<SecureContextOptions> => (tls ??= loadTlsOptions(proxies.tls));
 
   async function send(url: URL, outgoing: Outgoing): Promise<Incoming> {
     const { method, headers, body, signal } = outgoing;
     const http = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
-    const agent = agents.get(url.protocol) ?? new http.Agent({ keepAlive: true, timeout: IDLE_MS });
+    const secure = url.protocol === 'https:' ? await getTls() : {};
+    const agent = agents.get(url.protocol) ?? new http.Agent({ keepAlive: true, timeout: IDLE_MS, ...secure });
     agents.set(url.protocol, agent);
     signal?.throwIfAborted();
     const sent = http.request(url, { method, headers, agent });
@@ -62,7 +73,10 @@ export function createFetch(proxies: Proxies, { repeatable = false } = {}): Fetc
   async function sendThrough(proxy: string, url: URL, outgoing: Outgoing): Promise<Incoming> {
     const { default: undici } = await import('undici');
     // Many proxies open tunnels only to port 443, so plain HTTP is handed to them as it is.
-    const dispatcher = dispatchers.get(proxy) ?? new undici.ProxyAgent({ uri: proxy, proxyTunnel: false });
+    const secure = await getTls();
+    const dispatcher =
+      dispatchers.get(proxy) ??
+      new undici.ProxyAgent({ uri: proxy, proxyTunnel: false, requestTls: secure, proxyTls: secure });
     dispatchers.set(proxy, dispatcher);
     return undici.request(url, { ...outgoing, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
   }
@@ -72,8 +86,13 @@ export function createFetch(proxies: Proxies, { repeatable = false } = {}): Fetc
     const proxy = proxyFor(url, proxies);
     const outgoing = await toOutgoing(init);
     try {
-      return toResponse(await (proxy ? sendThrough(proxy, url, outgoing) : send(url, outgoing)), outgoing.signal);
+      return toResponse(
+        await (proxy ? sendThrough(proxy, url, outgoing) : send(url, outgoing)),
+        outgoing.signal,
+        idleMs,
+      );
     } catch (cause) {
+      if (cause instanceof UsageError) throw cause;
       outgoing.signal?.throwIfAborted();
       // The SDKs know a network failure by this type.
       throw new TypeError(proxy ? `through the proxy ${new URL(proxy).host}` : errorMessage(cause), { cause });
@@ -105,7 +124,11 @@ function destroyOn(signal: AbortSignal, sent: ClientRequest): void {
   sent.on('close', () => signal.removeEventListener('abort', destroy));
 }
 
-function toResponse({ statusCode: status, headers: received, body }: Incoming, signal?: AbortSignal): Response {
+function toResponse(
+  { statusCode: status, headers: received, body }: Incoming,
+  signal: AbortSignal | undefined,
+  idleMs: number | undefined,
+): Response {
   const headers = Object.entries(received).flatMap(([name, values = []]) =>
     [values].flat().map((value): [string, string] => [name, value]),
   );
@@ -117,9 +140,14 @@ function toResponse({ statusCode: status, headers: received, body }: Incoming, s
   const chunks = decoded.on('error', () => {})[Symbol.asyncIterator]();
   const stream = new ReadableStream<Uint8Array>({
     async pull(controller): Promise<void> {
-      const { done, value } = await chunks.next().catch((cause: unknown) => {
-        throw signal?.aborted ? signal.reason : new TypeError('the connection broke', { cause });
-      });
+      const giveUp = (): void => void decoded.destroy(new Error(`it was silent for ${(idleMs ?? 0) / 1000} s`));
+      const timer = idleMs === undefined ? undefined : setTimeout(giveUp, idleMs).unref();
+      const { done, value } = await chunks
+        .next()
+        .finally(() => clearTimeout(timer))
+        .catch((cause: unknown) => {
+          throw signal?.aborted ? signal.reason : new TypeError('the connection broke', { cause });
+        });
       signal?.throwIfAborted();
       if (done) controller.close();
       else controller.enqueue(value);

@@ -1,10 +1,12 @@
 // Gets one reply from the provider in use, and retries what is worth retrying.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessAborted } from '../platform/async.ts';
-import type { Redactor } from '../platform/redactor.ts';
-import type { ApiConfig, Config } from '../types/config.ts';
+import { errorMessage } from '../platform/errors.ts';
+import { proxyFor } from '../platform/http.ts';
+import type { ModelChoice, ProviderName } from '../types/config.ts';
 import type { ModelFailure, ModelRequest, Provider, ReplyEvent, Retry } from '../types/provider.ts';
-import { whyNoModel } from './anthropic/platforms.ts';
+import type { ProviderHost } from './anthropic/key-helper.ts';
+import { ModelDirectory } from './directory.ts';
 import { redactStream } from './redact-stream.ts';
 import { type ReceivedReply, ReplyBuilder } from './reply.ts';
 import { Spending } from './spending.ts';
@@ -32,22 +34,27 @@ export interface StreamListener {
 }
 
 export class ModelClient {
-  /** Why no request can be made, if so. */
-  readonly problem: string | undefined;
-  readonly #api: ApiConfig;
-  readonly #redactor: Redactor;
+  readonly directory: ModelDirectory;
+  /** Whether any request has got a reply. */
+  hasAnswered = false;
+  readonly #host: ProviderHost;
   readonly #spending: Spending;
-  #provider: Promise<Provider> | undefined;
+  readonly #providers = new Map<ProviderName, Promise<Provider>>();
 
-  constructor({ api, maxBudgetUsd }: Config, redactor: Redactor) {
-    this.#spending = new Spending(maxBudgetUsd);
-    this.problem = whyNoModel(api);
-    this.#api = api;
-    this.#redactor = redactor;
+  constructor(host: ProviderHost) {
+    this.directory = new ModelDirectory(host.config, host.redactor);
+    this.#host = host;
+    this.#spending = new Spending(host.config.maxBudgetUsd);
+  }
+
+  /** Where the requests for this model go. */
+  async locate({ provider, model }: ModelChoice): Promise<URL> {
+    return new URL(await (await this.#getProvider(provider)).locate(model));
   }
 
   async ask(request: ModelRequest, listener: StreamListener): Promise<ModelResponse> {
-    if (this.problem) return { failure: { kind: 'fatal', message: this.problem } };
+    const problem = this.directory.findProblem(request);
+    if (problem) return { failure: { kind: 'fatal', message: problem } };
     const objection = this.#spending.check(request.model);
     if (objection) return { failure: objection };
     const { signal } = listener;
@@ -56,11 +63,12 @@ export class ModelClient {
       const response = await unlessAborted(this.#stream(request, listener), signal);
       if (!response) break;
       if ('reply' in response) {
+        this.hasAnswered = true;
         this.#spending.add(response.reply);
         return response;
       }
 
-      const { failure } = response;
+      const failure = await this.#nameProxy(response.failure, request);
       const maxRetries = this.#maxRetries(failure, listener);
       if (attempt > maxRetries) return { failure };
       const delayMs = retryDelay(failure, attempt);
@@ -74,18 +82,38 @@ export class ModelClient {
     return { failure: { kind: 'aborted', message: 'Interrupted.' } };
   }
 
+  /** A proxy answers in the endpoint's place when it refuses, or cannot get through. */
+  async #nameProxy(failure: ModelFailure, request: ModelRequest): Promise<ModelFailure> {
+    const proxy = failure.status && proxyFor(await this.locate(request), this.#host.config.api.proxies);
+    if (!proxy) return failure;
+    return {
+      ...failure,
+      message: failure.message.replace(
+        /^The API answered/,
+        () => `The API, or the proxy ${new URL(proxy).host} before it, answered`,
+      ),
+    };
+  }
+
+  /** A provider's code is loaded on its first request. */
+  #getProvider(name: ProviderName): Promise<Provider> {
+    const provider = this.#providers.get(name) ?? loadProvider(name, this.#host);
+    this.#providers.set(name, provider);
+    return provider;
+  }
+
   #maxRetries(failure: ModelFailure, { hasFallback }: StreamListener): number {
-    const { maxRetries } = this.#api;
+    const { maxRetries } = this.#host.config.api;
     if (failure.kind === 'unreachable') return Math.min(MAX_RETRIES_IF_UNREACHABLE, maxRetries);
     if (failure.kind !== 'transient') return 0;
     return failure.isOverloaded && hasFallback ? Math.min(MAX_RETRIES_BEFORE_FALLBACK, maxRetries) : maxRetries;
   }
 
   async #stream(request: ModelRequest, { signal, onEvent }: StreamListener): Promise<ModelResponse> {
-    this.#provider ??= loadProvider(this.#api, this.#redactor);
-    const provider = await this.#provider;
+    const provider = await this.#getProvider(request.provider).catch(errorMessage);
+    if (typeof provider === 'string') return { failure: { kind: 'fatal', message: provider } };
     const builder = new ReplyBuilder(request.model);
-    const show = redactStream(this.#redactor, onEvent);
+    const show = redactStream(this.#host.redactor, onEvent);
     const hangUp = new AbortController();
     let timer: NodeJS.Timeout | undefined;
     try {
@@ -106,10 +134,9 @@ export class ModelClient {
   }
 }
 
-/** A provider's code is loaded on the first request. */
-async function loadProvider(api: ApiConfig, redactor: Redactor): Promise<Provider> {
-  const { createAnthropicProvider } = await import('./anthropic/provider.ts');
-  return createAnthropicProvider(api, redactor);
+async function loadProvider(name: ProviderName, host: ProviderHost): Promise<Provider> {
+  if (name === 'anthropic') return (await import('./anthropic/provider.ts')).createAnthropicProvider(host);
+  return (await import('./openai/provider.ts')).createOpenAiProvider(host.config, host.redactor);
 }
 
 function retryDelay(failure: ModelFailure, attempt: number): number {

@@ -48,7 +48,7 @@ export class ReplyBuilder {
         else block.text += event.text;
         break;
       case 'block-signature':
-        if (block?.type === 'thinking') block.opaque = event.opaque;
+        if (block?.type === 'thinking' || block?.type === 'call') block.opaque = event.opaque;
         break;
       case 'stop':
         this.#reply.stopReason = event.reason ?? this.#reply.stopReason;

@@ -1,7 +1,7 @@
 // What a run has spent at list prices, against --max-budget-usd. Subagents and compactions count too.
 import type { Reply } from '../types/messages.ts';
 import type { ModelFailure } from '../types/provider.ts';
-import { addUsage, listPrice } from './models.ts';
+import { addUsage, listPrice } from './prices.ts';
 
 export class Spending {
   readonly #limit: number | undefined;

@@ -1,7 +1,7 @@
 // What the slash commands give back, as text for a terminal.
 import { sum } from '../platform/collections.ts';
 import { formatList, formatNumber, pluralize, printable } from '../platform/text.ts';
-import { addUsage, listPrice, promptTokens } from '../providers/models.ts';
+import { addUsage, listPrice, promptTokens } from '../providers/prices.ts';
 import type { CommandOutput } from '../runtime/commands/command.ts';
 import type { PolicyMode, Rule } from '../types/config.ts';
 import type { LogEntry } from '../types/log.ts';

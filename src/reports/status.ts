@@ -3,6 +3,7 @@
 import { definitionTokens } from '../context/budget.ts';
 import { sum } from '../platform/collections.ts';
 import { formatCount, formatNumber, pluralize, printable } from '../platform/text.ts';
+import { describeModel } from '../providers/models.ts';
 import type { SessionStatus } from '../runtime/status.ts';
 import type { ServerState, ServerStatus } from '../types/servers.ts';
 import { describeSkillCost } from './skills.ts';
@@ -35,7 +36,7 @@ export function statusReport(status: SessionStatus): string {
   const parts = BUDGET_PARTS.map(({ key }) => `${key} ${formatCount(budget[key])}`).join(', ');
   return [
     searchState(status),
-    `model: ${fit(profile.id, 200)}, with a window of ${formatCount(profile.window)} tokens`,
+    fit(describeModel(profile), 300),
     `context: ${budgetBar(status, 24)} ${fullness(status).join(' · ')} (${parts})`,
     `tools: ${[`${formatNumber(loaded.size)} loaded, ${formatNumber(deferred.length)} deferred`, savings(status)].filter(Boolean).join(', ')}`,
     '',

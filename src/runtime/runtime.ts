@@ -80,7 +80,7 @@ export class Runtime implements AgentServices {
     this.policy = policy;
     this.pool = new ServerPool({ config, redactor, processes, elicit, policy });
     this.searchService = new SearchService(config, (text) => warnings.emit(text));
-    this.model = new ModelClient(config, redactor);
+    this.model = new ModelClient({ config, redactor, processes });
     this.archive = new SessionArchive(config.folders.data, config.folders.cwd, config.keepsSessions);
     this.answerTool = config.answerSchema && createAnswerTool(config.answerSchema, redactor);
     this.instructions = new Instructions(config, reader);

@@ -59,6 +59,8 @@ export interface Session {
   readonly choices: Readonly<SessionChoices>;
   /** As the next request would find it. */
   readonly status: SessionStatus;
+  /** Why no request can be made, if so. */
+  readonly modelProblem: string | undefined;
   readonly running: RunningTurn | undefined;
   readonly waiting: readonly TurnInput[];
   /** How many commands run in the background. */
@@ -66,6 +68,8 @@ export interface Session {
   subscribe(listener: (event: SessionEvent) => void): () => void;
   /** Runs the SessionStart hooks now. Otherwise the first prompt does. */
   start(): void;
+  /** Asks the server for the model's window now, so that `status` has it. Otherwise the first prompt does. */
+  learnWindow(signal: AbortSignal): Promise<void>;
   /** Runs a prompt or a command once the turns before it are over. An immediate command does not wait. Never rejects. */
   submit(input: TurnInput): Promise<TurnOutput>;
   /** Ends the running turn. Those that wait go on. */
@@ -135,10 +139,20 @@ class QueuedSession implements Session {
 
   /** The chat reads this for every frame, so it is worked out again only when one of its inputs is a new object. */
   get status(): SessionStatus {
-    const inputs = [this.entries, this.choices, this.#runtime.catalog, this.#runtime.store.user];
+    const inputs = [
+      this.entries,
+      this.choices,
+      this.#runtime.catalog,
+      this.#runtime.store.user,
+      this.#runtime.model.directory.windows,
+    ];
     if (!this.#status?.inputs.every((input, at) => input === inputs[at]))
       this.#status = { inputs, value: getStatus(this.#state) };
     return this.#status.value;
+  }
+
+  get modelProblem(): string | undefined {
+    return this.#state.modelProblem;
   }
 
   get running(): RunningTurn | undefined {
@@ -159,6 +173,10 @@ class QueuedSession implements Session {
 
   start(): void {
     void startSession({ services: this.#runtime, state: this.#state });
+  }
+
+  learnWindow(signal: AbortSignal): Promise<void> {
+    return this.#state.learnWindow(signal, false);
   }
 
   submit(input: TurnInput): Promise<TurnOutput> {

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { UsageError } from '../platform/errors.ts';
 import { isObject, tryParseJson } from '../platform/json.ts';
+import { PROVIDERS } from '../types/config.ts';
 import { getMedia, isEntry, type LogEntry, type Prefix, type StoredEntry } from '../types/log.ts';
 import type { Opaque, ReplyBlock, StopReason } from '../types/messages.ts';
 import type { JsonObject, MediaPart } from '../types/tools.ts';
@@ -28,6 +29,7 @@ const entrySchema = z.discriminatedUnion('type', [
   entry.extend({
     type: z.literal('prefix'),
     model: z.string(),
+    provider: z.enum(PROVIDERS).optional(),
     system: z.string(),
     tools: definitions,
     kept: definitions,

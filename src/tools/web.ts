@@ -46,7 +46,9 @@ export async function fetchPage(url: URL, context: CallContext): Promise<Outcome
 
 async function download(first: URL, signal: AbortSignal, context: CallContext): Promise<Download | Departure> {
   const { proxies } = context.services.config.mcp;
-  const send = createFetch({ ...proxies, exempt: [...proxies.exempt, ...LOOPBACK] }, { repeatable: true });
+  // The user's client certificate is not for any site that the model names.
+  const tls = { authority: proxies.tls?.authority };
+  const send = createFetch({ ...proxies, tls, exempt: [...proxies.exempt, ...LOOPBACK] }, { repeatable: true });
   let url = first;
   for (let redirects = (context.redirects ?? 0) + 1; ; redirects++) {
     const response = await send(url, { headers: { accept: ACCEPT }, signal });

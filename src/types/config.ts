@@ -17,6 +17,16 @@ export function parseMode(name: unknown): PolicyMode | undefined {
   return MODE_ALIASES.some((alias) => alias === name) ? 'default' : PERMISSION_MODES.find((mode) => mode === name);
 }
 
+export const PROVIDERS = ['anthropic', 'openai', 'openai-compatible'] as const;
+
+export type ProviderName = (typeof PROVIDERS)[number];
+
+export interface ModelChoice {
+  provider: ProviderName;
+  /** An id or an alias. */
+  model: string;
+}
+
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 
 export type Effort = (typeof EFFORTS)[number];
@@ -58,26 +68,58 @@ export interface SearchConfig {
 }
 
 export interface AwsAccount {
-  region: string;
+  /** Without one, the profile decides. */
+  region: string | undefined;
   /** Without them, AWS's own chain of credentials decides, from the profile and the files. */
   keys: { accessKeyId: string; secretAccessKey: string; sessionToken?: string | undefined } | undefined;
   profile: string | undefined;
-  credentialsFile: string | undefined;
-  configFile: string | undefined;
+  credentialsFile: string;
+  configFile: string;
 }
 
 export type Platform =
-  | { provider: 'anthropic'; baseUrl: string }
-  | { provider: 'bedrock' | 'mantle'; baseUrl: string; aws: AwsAccount }
-  | { provider: 'foundry'; baseUrl: string | undefined }
+  | { platform: 'anthropic'; baseUrl: string }
+  | { platform: 'bedrock' | 'mantle'; baseUrl: string | undefined; aws: AwsAccount }
+  | { platform: 'foundry'; baseUrl: string | undefined }
   | {
-      provider: 'vertex';
+      platform: 'vertex';
       /** Without one, the region decides. */
       baseUrl: string | undefined;
       region: string;
+      /** The regions of single models, by id. */
+      regions: Record<string, string>;
       project: string | undefined;
       keyFile: string | undefined;
     };
+
+export interface KeyHelper {
+  command: string;
+  /** The settings that name it. */
+  source: string;
+  /** Where it runs, if not in the working folder. */
+  folder: string | undefined;
+  lifetimeMs: number;
+}
+
+export interface ModelSettings {
+  /** By family, such as `sonnet`: the id that its aliases mean. */
+  pins: Record<string, string | undefined>;
+  /** By Anthropic's id: what to send in its place. */
+  overrides: Record<string, string>;
+  /** For Claude's models, unless `--effort` is given. */
+  usualEffort: Effort | undefined;
+  maxOutputTokens: number | undefined;
+  /** The families for which nothing is cached. */
+  uncached: 'all' | string[];
+}
+
+export interface OpenAiConfig {
+  baseUrl?: string | undefined;
+  apiKey?: string | undefined;
+  /** What is wrong with the variables. */
+  problem?: string;
+  secrets: string[];
+}
 
 export type ApiConfig = Platform & {
   /** The host of ANTHROPIC_BASE_URL, if that is in use and is not Anthropic's own. */
@@ -85,12 +127,20 @@ export type ApiConfig = Platform & {
   /** A gateway signs the requests to the cloud. */
   skipAuth: boolean;
   credential: { kind: 'key' | 'bearer'; value: string; variable: string } | undefined;
+  /** Gives the key, where there is no `credential`. */
+  keyHelper: KeyHelper | undefined;
+  /** ANTHROPIC_API_KEY, for a third party that may read only `x-api-key`. */
+  gatewayKey: string | undefined;
   /** ANTHROPIC_CUSTOM_HEADERS, with names in lower case. */
   headers: Record<string, string>;
   proxies: Proxies;
   /** Those in the headers, the addresses and a cloud's keys. */
   secrets: string[];
   maxRetries: number;
+  /** How long an answer may take to begin, and how long its stream may be silent. */
+  timeoutMs: number;
+  idleMs: number;
+  models: ModelSettings;
   betas: string[];
   thinking: Thinking;
 };
@@ -171,8 +221,12 @@ export interface AgentsConfig {
 
 export interface Config {
   folders: Folders;
-  /** The model that was asked for. Without one, a resumed session keeps its own. */
+  /** Without one, a resumed session keeps its own. So it is with the model. */
+  provider: ProviderName | undefined;
+  /** For Anthropic's API: from managed settings, the flag, the environment or other settings. */
   model: string | undefined;
+  /** For any provider: from the flag. */
+  givenModel: string | undefined;
   contextWindow: number | undefined;
   effort: Effort | undefined;
   maxTurns: number | undefined;
@@ -197,6 +251,7 @@ export interface Config {
   /** How long a command may run if its call does not say, and at most. */
   bashTimeout: { defaultMs: number; maxMs: number };
   api: ApiConfig;
+  openAi: OpenAiConfig;
   search: SearchConfig;
   ranking: RankingConfig;
   mcp: McpConfig;
@@ -248,7 +303,17 @@ export interface RankingConfig {
   readModel(): ModelSource;
 }
 
+/** Paths of PEM files. */
+export interface TlsFiles {
+  authority?: string | undefined;
+  certificate?: string | undefined;
+  key?: string | undefined;
+  passphrase?: string | undefined;
+}
+
 export interface Proxies {
+  /** What a company's proxies and gateways need of a secure connection. */
+  tls?: TlsFiles;
   http: string | undefined;
   https: string | undefined;
   /** The entries of NO_PROXY, in lower case. */

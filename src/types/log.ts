@@ -1,4 +1,5 @@
 // The entries of a session's log. This is a stored format: see docs/sessions.md before changing it.
+import type { ProviderName } from './config.ts';
 import type { SkillUse } from './extensions.ts';
 import type { Reply, TokenUsage } from './messages.ts';
 import type { Delivery } from './provider.ts';
@@ -24,6 +25,8 @@ export interface Prefix {
   type: 'prefix';
   reason: PrefixReason;
   model: string;
+  /** Absent for Anthropic's. */
+  provider?: ProviderName | undefined;
   /** The session's own model, while a fallback stands in for it. */
   insteadOf?: string | undefined;
   system: string;

@@ -18,6 +18,7 @@ export interface CallBlock {
   id: string;
   name: string;
   input: JsonObject;
+  opaque?: Opaque;
 }
 
 /** A block that has no meaning for us, such as encrypted thinking. */

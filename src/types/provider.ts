@@ -1,5 +1,5 @@
 // The seam between toolscout and a model's API: a request goes in, and events or a failure come out.
-import type { Effort } from './config.ts';
+import type { Effort, ProviderName } from './config.ts';
 import type { Message, Opaque, ReplyBlock, StopReason, TokenUsage } from './messages.ts';
 import type { MediaPart, ToolDefinition } from './tools.ts';
 
@@ -7,6 +7,7 @@ import type { MediaPart, ToolDefinition } from './tools.ts';
 export type Delivery = 'native' | 'portable' | null;
 
 export interface ModelRequest {
+  provider: ProviderName;
   model: string;
   maxTokens: number;
   system: string;
@@ -45,7 +46,9 @@ export type ModelFailure = { message: string; status?: number | undefined } & (
   | { kind: 'bad-image'; images: MediaPart[] }
   /** The endpoint no longer accepts the thinking that was sent back to it. */
   | { kind: 'signature' }
-  | { kind: 'unreachable' | 'too-long' | 'bad-request' | 'fatal' | 'over-budget' | 'aborted' }
+  /** `window` is the model's, if the endpoint named it. */
+  | { kind: 'too-long'; window?: number | undefined }
+  | { kind: 'unreachable' | 'bad-request' | 'fatal' | 'over-budget' | 'aborted' }
 );
 
 export interface Retry {
@@ -56,6 +59,8 @@ export interface Retry {
 }
 
 export interface Provider {
+  /** Where the requests for `model` go. */
+  locate(model: string): Promise<string>;
   /** Makes one attempt, and throws whatever goes wrong with it. */
   stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ReplyEvent>;
   classify(error: unknown, request: ModelRequest): ModelFailure;

@@ -3,7 +3,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { addUsage, DEFAULT_MODEL, listPrice, promptTokens } from '../../src/providers/models.ts';
+import { DEFAULT_MODEL } from '../../src/providers/models.ts';
+import { addUsage, listPrice, promptTokens } from '../../src/providers/prices.ts';
 import { call, find } from '../support/api.ts';
 import { countText } from '../support/api-usage.ts';
 import { script } from '../support/scripts.ts';

@@ -20,7 +20,7 @@ const QUERIES = [
 
 /** Built and not sent, since most of these fit no window. */
 function bytesWithSearchOff({ tools }) {
-  const profile = getModelProfile('default');
+  const profile = getModelProfile({ provider: 'anthropic', model: 'default' });
   const prefix = {
     type: 'prefix',
     model: profile.id,
@@ -31,7 +31,7 @@ function bytesWithSearchOff({ tools }) {
     omittedImages: 0,
   };
   const request = buildRequest([prefix, { type: 'user', text: 'Go.' }], { maxTokens: profile.replyTokens });
-  return Buffer.byteLength(JSON.stringify(encodeRequest(request, { thinking: {} })));
+  return Buffer.byteLength(JSON.stringify(encodeRequest(request, { thinking: {}, models: { uncached: [] } })));
 }
 
 async function timeOf(work) {

@@ -8,7 +8,7 @@ import { parseArgs } from 'node:util';
 import { loadConfig } from '../../src/config/load.ts';
 import { errorMessage } from '../../src/platform/errors.ts';
 import { printable } from '../../src/platform/text.ts';
-import { addUsage, promptTokens } from '../../src/providers/models.ts';
+import { addUsage, promptTokens } from '../../src/providers/prices.ts';
 import { Runtime } from '../../src/runtime/runtime.ts';
 import { attach } from '../support/session.ts';
 import { many, tool } from '../support/tools.ts';

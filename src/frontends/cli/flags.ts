@@ -5,7 +5,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { SETTING_SCOPES } from '../../config/flags.ts';
 import { splitRules } from '../../config/rules.ts';
 import { BUILT_IN_NAMES } from '../../tools/builtin/index.ts';
-import { EFFORTS, PERMISSION_MODES, THINKING_DISPLAYS } from '../../types/config.ts';
+import { EFFORTS, PERMISSION_MODES, PROVIDERS, THINKING_DISPLAYS } from '../../types/config.ts';
 
 /** A tool of ours, a server's, or one of Claude Code's: those are in CamelCase or take a pattern, but for a few. */
 const NAME = String.raw`mcp__[^\s(]+|${BUILT_IN_NAMES.join('|')}|Task|Skill|LS|([A-Z][a-z]+){2,}|[A-Z]\w*(?=\()`;
@@ -143,6 +143,7 @@ export const FLAG_GROUPS: Record<string, Option[]> = {
     new Option('--debug-file <file>', 'log them in a file'),
   ],
   'Model:': [
+    new Option('--provider <name>', 'default: anthropic').choices(PROVIDERS),
     new Option('--model <id>', 'default: claude-sonnet-5-6'),
     new Option('--fallback-model <ids>', 'takes a turn over while the model is overloaded'),
     new Option('--effort <level>', 'how hard it thinks').choices(EFFORTS),

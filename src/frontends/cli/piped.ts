@@ -1,5 +1,6 @@
 // One prompt in, one answer out.
 
+import { SEE_DOCTOR } from '../../agent/advice.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { stringifyJson } from '../../platform/json.ts';
 import { ellipsize, oneLine } from '../../platform/text.ts';
@@ -18,7 +19,6 @@ export async function runPiped(argument: string, { options, signal }: Invocation
   if (options.permissionPromptTool) throw new UsageError('--permission-prompt-tool needs --input-format stream-json.');
   const runtime = new Runtime(loadSetup(options));
   for (const warning of listHeadlessWarnings(runtime)) warn(warning);
-  if (runtime.model.problem) throw new UsageError(runtime.model.problem);
 
   function onMessage(message: SDKMessage): void {
     if (outputFormat === 'stream-json' || (outputFormat === 'json' && message.type === 'result')) printJson(message);
@@ -34,6 +34,7 @@ export async function runPiped(argument: string, { options, signal }: Invocation
   });
   signal.addEventListener('abort', () => conversation.interrupt());
   try {
+    if (conversation.modelProblem) throw new UsageError(`${conversation.modelProblem} ${SEE_DOCTOR}`);
     const text = [argument, await readStdin(argument.trim() !== '', signal)].filter((part) => part.trim()).join('\n\n');
     if (signal.aborted) return EXIT.interrupted;
     if (!text)

@@ -7,7 +7,6 @@ import { parseImage } from '../../context/images.ts';
 import { errorMessage, UsageError } from '../../platform/errors.ts';
 import { restoreNumbers } from '../../platform/json.ts';
 import { formatList } from '../../platform/text.ts';
-import { DEFAULT_MODEL } from '../../providers/models.ts';
 import {
   findSimilarCommands,
   type SlashCommand,
@@ -85,6 +84,10 @@ export class Conversation {
     return this.#runtime.skills.offer.known;
   }
 
+  get modelProblem(): string | undefined {
+    return this.#session.modelProblem;
+  }
+
   get status(): SessionStatus {
     return this.#session.status;
   }
@@ -109,7 +112,7 @@ export class Conversation {
   }
 
   setModel(model: string | undefined): void {
-    this.#session.choose({ model: model ?? DEFAULT_MODEL });
+    this.#session.choose({ model: model ?? (this.status.profile.provider === 'anthropic' ? 'default' : undefined) });
   }
 
   setPermissionMode(given: unknown): void {
@@ -151,7 +154,7 @@ export class Conversation {
   #follow(event: SessionEvent): void {
     if (event.type === 'request') this.#reportLateServers();
     if (event.type === 'refused') this.#listener.onRefusal?.(event.call, event.reason);
-    if (event.type === 'turn-start') this.#report = new TurnReport(this.#session, this.#runtime.config, this);
+    if (event.type === 'turn-start') this.#report = new TurnReport(this.#session, this.#runtime, this);
     else if (event.type === 'warning') this.#listener.onWarning(event.text);
     else if (event.type !== 'stream' || this.#listener.partial)
       for (const message of this.#report?.follow(event) ?? []) this.#listener.onMessage(message);

@@ -120,6 +120,7 @@ export interface Options {
   contextWindow?: number;
   portable?: boolean;
   preload?: boolean;
+  provider?: 'anthropic' | 'openai' | 'openai-compatible';
   semantic?: boolean;
   trustProject?: boolean;
 }

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { type Flags, SETTING_SCOPES } from '../../config/flags.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { roundNumbers } from '../../platform/json.ts';
-import { EFFORTS, THINKING_DISPLAYS } from '../../types/config.ts';
+import { EFFORTS, PROVIDERS, THINKING_DISPLAYS } from '../../types/config.ts';
 import type { CallbackAction, HookCallbacks } from '../../types/hooks.ts';
 import type { HookCallback, HookInput } from './hook-types.ts';
 import type { McpServerInstance, Options } from './option-types.ts';
@@ -56,6 +56,7 @@ const SHAPES = {
   plugins: z.array(z.object({ type: z.literal('local'), path: z.string() })),
   portable: z.boolean(),
   preload: z.boolean(),
+  provider: z.enum(PROVIDERS),
   resume: z.string(),
   semantic: z.boolean(),
   sessionId: z.string(),

@@ -4,9 +4,10 @@ import { randomUUID } from 'node:crypto';
 import { groupBy, sum } from '../../platform/collections.ts';
 import { VERSION } from '../../platform/version.ts';
 import { encodeBlock, encodeEvent, encodePart, encodeStopReason } from '../../providers/anthropic/wire.ts';
-import { addUsage, getModelProfile, listPrice } from '../../providers/models.ts';
+import { addUsage, listPrice } from '../../providers/prices.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
 import type { Session, SessionEvent, TurnOutput } from '../../runtime/session.ts';
-import type { Config } from '../../types/config.ts';
+import type { ApiConfig } from '../../types/config.ts';
 import type { CallResult, LogEntry } from '../../types/log.ts';
 import type { Reply, TokenUsage } from '../../types/messages.ts';
 import type { ModelFailure } from '../../types/provider.ts';
@@ -36,7 +37,7 @@ type Offer = Record<'commands' | 'agents' | 'skills', readonly { name: string }[
 
 export class TurnReport {
   readonly #session: Session;
-  readonly #config: Config;
+  readonly #runtime: Runtime;
   readonly #offer: Offer;
   readonly #startedAt = performance.now();
   /** Those of subagents too. */
@@ -48,9 +49,9 @@ export class TurnReport {
   #apiMs = 0;
   #hasBegun = false;
 
-  constructor(session: Session, config: Config, offer: Offer) {
+  constructor(session: Session, runtime: Runtime, offer: Offer) {
     this.#session = session;
-    this.#config = config;
+    this.#runtime = runtime;
     this.#offer = offer;
   }
 
@@ -65,11 +66,12 @@ export class TurnReport {
 
   #init(): Sdk.SDKSystemMessage {
     const { entries, status } = this.#session;
+    const { folders, plugins, api } = this.#runtime.config;
     const builtIn = entries.findLast((entry) => entry.type === 'prefix')?.tools.filter(({ origin }) => !origin) ?? [];
     return {
       type: 'system',
       subtype: 'init',
-      cwd: this.#config.folders.cwd,
+      cwd: folders.cwd,
       model: status.profile.id,
       tools: [...builtIn.map(({ name }) => name), ...status.catalog.tools.map(({ fullName }) => fullName)],
       mcp_servers: status.catalog.servers.map(({ name, status: state }) => ({ name, status: state })),
@@ -77,8 +79,8 @@ export class TurnReport {
       slash_commands: this.#offer.commands.map(({ name }) => name),
       agents: this.#offer.agents.map(({ name }) => name),
       skills: this.#offer.skills.map(({ name }) => name),
-      plugins: this.#config.plugins.map(({ name, root }) => ({ name, path: root })),
-      apiKeySource: this.#config.api.credential?.variable === 'ANTHROPIC_API_KEY' ? 'ANTHROPIC_API_KEY' : 'none',
+      plugins: plugins.map(({ name, root }) => ({ name, path: root })),
+      apiKeySource: status.profile.provider === 'anthropic' ? nameKeySource(api) : 'none',
       output_style: 'default',
       claude_code_version: PROTOCOL_VERSION,
       toolscout_version: VERSION,
@@ -173,7 +175,8 @@ export class TurnReport {
   #modelUsage(model: string, usages: readonly TokenUsage[]): Sdk.SDKResultMessage['modelUsage'][string] {
     const total = addUsage(usages);
     const { input, output, cacheWrite, cacheRead } = total;
-    const { window, replyTokens } = getModelProfile(model, this.#config.contextWindow);
+    const { provider } = this.#session.status.profile;
+    const { window, replyTokens } = this.#runtime.model.directory.getProfile({ provider, model });
     return {
       inputTokens: input,
       outputTokens: output,
@@ -244,6 +247,11 @@ function toSdkUsage({ input, output, cacheWrite, cacheRead }: TokenUsage): Sdk.U
     server_tool_use: { web_search_requests: 0, web_fetch_requests: 0 },
     ...UNTRACKED_USAGE,
   };
+}
+
+function nameKeySource({ credential, keyHelper }: ApiConfig): Sdk.SDKSystemMessage['apiKeySource'] {
+  if (keyHelper) return 'apiKeyHelper';
+  return credential?.variable === 'ANTHROPIC_API_KEY' ? credential.variable : 'none';
 }
 
 function nameRetryCause(failure: ModelFailure): Sdk.SDKAPIRetryMessage['error'] {

@@ -84,8 +84,8 @@ export class Chat implements Scene {
     this.#screen.print(`${paint.bold('toolscout')} ${paint.dim(details)}`);
     for (const warning of runtime.startUpWarnings) transcript.warn(warning);
     if (mcp.servers.length === 0) transcript.note(NO_SERVERS);
-    if (runtime.model.problem)
-      transcript.warn(`${runtime.model.problem} Until then, what you type searches the tools, and /call runs one.`);
+    if (session.modelProblem)
+      transcript.warn(`${session.modelProblem} Until then, what you type searches the tools, and /call runs one.`);
     transcript.replay(session.entries);
 
     session.subscribe((event) => this.#follow(event));
@@ -93,11 +93,12 @@ export class Chat implements Scene {
     runtime.pool.subscribe(() => this.#screen.drawSoon());
     runtime.pool.start({ staggerStart: true });
     session.start();
+    void session.learnWindow(this.left).then(() => this.#screen.drawSoon());
   }
 
   /** Without a model, the chat is an explorer: what is typed is searched. */
   submit(line: string): void {
-    const prompt = this.#runtime.model.problem
+    const prompt = this.#session.modelProblem
       ? toCommandCall(searchCommand, line, line)
       : { type: 'user' as const, text: line };
     const command = line.startsWith('!')
@@ -136,7 +137,7 @@ export class Chat implements Scene {
         activity={running && { label: transcript.activity, startedAt: running.startedAt }}
         queue={waiting.map(({ text }) => text).filter(Boolean)}
         composer={this.#composer.view}
-        placeholder={this.#runtime.model.problem ? 'Search the tools, or /help' : idleHint}
+        placeholder={this.#session.modelProblem ? 'Search the tools, or /help' : idleHint}
         dialog={dialog}
         status={status}
         jobs={runningJobs}

@@ -1,22 +1,30 @@
 // Sorts what went wrong with a request by what can be done about it.
 
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk/error';
-import { errorCode, errorMessage } from '../../platform/errors.ts';
+import { errorMessage } from '../../platform/errors.ts';
 import type { Redactor } from '../../platform/redactor.ts';
 import { ellipsize, oneLine } from '../../platform/text.ts';
 import type { ApiConfig } from '../../types/config.ts';
-import type { Message, ToolReference, UserBlock } from '../../types/messages.ts';
 import type { ModelFailure, ModelRequest } from '../../types/provider.ts';
 import type { MediaPart } from '../../types/tools.ts';
-import { PLATFORMS, platformModelId } from './platforms.ts';
+import {
+  ABOUT_ACCOUNT_OR_MODEL,
+  ABOUT_MEDIA,
+  describeNoAnswer,
+  findNewDocuments,
+  hasMedia,
+  isWorthRetrying,
+  listMedia,
+  readRetryAfter,
+} from '../failures.ts';
+import { KeyHelperFailed } from './key-helper.ts';
+import { getVertexRegion, PLATFORMS, platformModelId } from './platforms.ts';
 import { toolNameAt } from './request.ts';
 
 const TOO_LONG =
   /prompt is too long|input is too long|context (length|window|size|limit)|too many (input )?tokens|request_json_values_limit/i;
-const NO_ROUTE = /^(ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN)$|CERT|SSL/;
 const LASTING_STREAM_ERROR =
   /^(invalid_request|authentication|permission|not_found|billing)_error$|^(validation|accessDenied)Exception$/;
-const ABOUT_MEDIA = /\b(image|pdf|document)s?(\b|_)|\bvision\b|multi-?modal/i;
 /** As in `messages.2.content.0.tool_result.content.1.image`. */
 const BLOCK_PATH = /\bmessages[.[](\d+)\]?\.content[.[](\d+)\]?(?:(?:\.tool_?result)?\.content[.[](\d+))?/i;
 /** How the clouds' SDKs say that they found no way to sign a request. */
@@ -28,17 +36,17 @@ export class RequestTooLarge extends Error {}
 /** `redactor` goes before any cut, which could leave part of a secret. */
 export function classifyError(error: unknown, request: ModelRequest, api: ApiConfig, redactor: Redactor): ModelFailure {
   const model = platformModelId(api, request.model);
-  const { name, urlVariable } = PLATFORMS[api.provider];
+  const { name, urlVariable } = PLATFORMS[api.platform];
   const origin = api.baseUrl ? new URL(api.baseUrl).origin : name;
   const quote = (text: string): string => ellipsize(oneLine(redactor.text(text)), 600);
   if (error instanceof APIConnectionError) {
     const cause = quote(errorMessage(error.cause ?? error));
     if (error.cause instanceof RequestTooLarge) return { kind: 'too-long', message: cause };
+    if (error.cause instanceof KeyHelperFailed) return { kind: 'fatal', message: cause };
     if (NO_CREDENTIALS.test(error.message))
       return { kind: 'fatal', message: `Cannot get credentials for ${name} (${cause}). ${keyAdvice(api, origin)}` };
     const advice = api.thirdPartyHost ? `Check ${urlVariable}, and that the endpoint runs` : 'Check your network';
-    const message = `Cannot reach ${origin} (${cause}). ${advice}.`;
-    return { kind: NO_ROUTE.test(errorCode(error) ?? '') ? 'unreachable' : 'transient', message };
+    return describeNoAnswer(error, origin, cause, advice);
   }
   if (!(error instanceof APIError))
     return { kind: 'transient', message: `The reply broke off: ${quote(errorMessage(error))}` };
@@ -53,12 +61,12 @@ export function classifyError(error: unknown, request: ModelRequest, api: ApiCon
   });
   const isOverloaded = status === 529 || error.type === 'overloaded_error';
   if (isTransient(error))
-    return { kind: 'transient', status, message, isOverloaded, retryAfterMs: retryAfter(error.headers) };
+    return { kind: 'transient', status, message, isOverloaded, retryAfterMs: readRetryAfter(error.headers) };
   if (status === 401 || status === 403) return advise(keyAdvice(api, origin));
   const location = error.headers?.get('location');
   if (location) return advise(`It redirects to ${quote(location)}. If you trust that, correct ${urlVariable}.`);
   if (status === 404 || /model identifier is invalid/.test(said))
-    return advise(`Check the model "${model}" (--model)${api.thirdPartyHost ? ' and ANTHROPIC_BASE_URL' : ''}.`);
+    return advise(`Check the model "${model}" (--model)${adviseOnPlace(api, request.model)}.`);
 
   const index =
     /\btools[.[](\d+)\]?\.(?:custom\.)?(?:input_schema|name|description)|\btools\.(\d+)(?:\.custom)?: /.exec(said);
@@ -71,23 +79,19 @@ export function classifyError(error: unknown, request: ModelRequest, api: ApiCon
     return { kind: 'signature', status, message };
   const isAboutMedia = ABOUT_MEDIA.test(said) && request.messages.some(hasMedia);
   if (isAboutMedia) return { kind: 'bad-image', status, message, images: findNamedMedia(said, request) };
-  const explained =
-    /credit balance|billing|quota|\bmodel\b.*(not found|not exist|unknown|invalid)|(invalid|unknown) model|api.?key/i;
-  if ((status !== 400 && status !== 422) || explained.test(said)) return { kind: 'fatal', status, message };
-  // Many endpoints take no PDFs, and do not say so.
+  if ((status !== 400 && status !== 422) || ABOUT_ACCOUNT_OR_MODEL.test(said))
+    return { kind: 'fatal', status, message };
   const documents = findNewDocuments(request);
   if (documents.length > 0) return { kind: 'bad-image', status, message, images: documents };
   return { kind: 'bad-request', status, message };
 }
 
-function findNewDocuments({ messages }: ModelRequest): MediaPart[] {
-  const unanswered = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
-  const media = unanswered.flatMap((message) => (message.role === 'user' ? message.content.flatMap(listMedia) : []));
-  return media.filter(({ type }) => type === 'document');
-}
-
-function hasMedia(message: Message): boolean {
-  return message.role === 'user' && message.content.some((block) => listMedia(block).length > 0);
+function adviseOnPlace(api: ApiConfig, model: string): string {
+  if (api.platform === 'vertex')
+    return `, and that the region ${getVertexRegion(api, model)} serves it (CLOUD_ML_REGION, VERTEX_REGION_…). Models after Sonnet 4.6 need global, us or eu`;
+  if (api.platform === 'bedrock')
+    return `, and that it is served from the region ${api.aws.region}. An id that starts with "global." may run in any geography`;
+  return api.thirdPartyHost ? ' and ANTHROPIC_BASE_URL' : '';
 }
 
 function findNamedMedia(said: string, { messages }: ModelRequest): MediaPart[] {
@@ -97,28 +101,16 @@ function findNamedMedia(said: string, { messages }: ModelRequest): MediaPart[] {
   return listMedia(block?.type === 'result' && partAt ? block.content[Number(partAt)] : block);
 }
 
-function listMedia(block: UserBlock | ToolReference | undefined): MediaPart[] {
-  if (block?.type === 'result') return block.content.flatMap(listMedia);
-  return block?.type === 'image' || block?.type === 'document' ? [block] : [];
-}
-
-function keyAdvice({ provider, credential, skipAuth }: ApiConfig, origin: string): string {
+function keyAdvice({ platform, credential, keyHelper, skipAuth }: ApiConfig, origin: string): string {
+  if (keyHelper) return `Check that the apiKeyHelper in ${keyHelper.source} prints a key that is valid for ${origin}.`;
   if (credential) return `Check that ${credential.variable} holds a key that is valid for ${origin}.`;
-  if (skipAuth || provider === 'anthropic' || provider === 'foundry')
+  if (skipAuth || platform === 'anthropic' || platform === 'foundry')
     return `Check that ANTHROPIC_AUTH_TOKEN or ANTHROPIC_CUSTOM_HEADERS holds what ${origin} asks for.`;
-  return provider === 'vertex'
+  return platform === 'vertex'
     ? 'Check GOOGLE_APPLICATION_CREDENTIALS, or run: gcloud auth application-default login'
     : 'Check AWS_PROFILE, the AWS keys or AWS_BEARER_TOKEN_BEDROCK, and that they may use this model.';
 }
 
 function isTransient({ status, headers, type }: APIError): boolean {
-  const advice = headers?.get('x-should-retry');
-  if (status === undefined) return !LASTING_STREAM_ERROR.test(type ?? '');
-  return advice ? advice === 'true' : status === 408 || status === 409 || status === 429 || status >= 500;
-}
-
-function retryAfter(headers: Headers | undefined): number | undefined {
-  const [ms, after] = [headers?.get('retry-after-ms'), headers?.get('retry-after')];
-  const wait = ms ? Number(ms) : after ? Number(after) * 1000 || Date.parse(after) - Date.now() : Number.NaN;
-  return wait >= 0 ? wait : undefined;
+  return status === undefined ? !LASTING_STREAM_ERROR.test(type ?? '') : isWorthRetrying(status, headers);
 }

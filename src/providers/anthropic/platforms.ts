@@ -1,6 +1,6 @@
 // How the platforms that serve Claude differ: model ids, headers, and the size of a request.
 import type { ApiConfig } from '../../types/config.ts';
-import { parseClaudeVersion } from '../models.ts';
+import { parseClaudeId } from '../models.ts';
 
 const MB = 1024 * 1024;
 
@@ -19,38 +19,66 @@ const DATES = new Map([
   ['claude-opus-4-5', '20251101'],
 ]);
 
+/** How a region's name starts, and the Bedrock profiles that keep a request in its geography. */
+const GEOGRAPHIES: readonly [regions: RegExp, prefix: string][] = [
+  [/^us-gov-/, 'us-gov'],
+  [/^(us|ca)-/, 'us'],
+  [/^eu-/, 'eu'],
+  [/^ap-northeast-[13]$/, 'jp'],
+  [/^ap-southeast-[246]$/, 'au'],
+  [/^ap-/, 'apac'],
+];
+
 /** The platform's id for one of Anthropic's. Any other, such as an ARN or a deployment's name, stays as written. */
 export function platformModelId(api: ApiConfig, model: string): string {
   const [, name, written] = /^(claude-[a-z\d-]+?)(?:-(\d{8}))?$/.exec(model) ?? [];
   if (!name) return model;
   const date = written ?? DATES.get(name);
-  if (api.provider === 'vertex') return date ? `${name}@${date}` : name;
-  if (api.provider === 'mantle') return `anthropic.${name}`;
-  if (api.provider !== 'bedrock') return model;
+  const { overrides } = api.models;
+  const override = overrides[model] ?? overrides[name] ?? overrides[`${name}-${date}`];
+  if (override) return override;
+  if (api.platform === 'vertex') return date ? `${name}@${date}` : name;
+  if (api.platform === 'mantle') return `anthropic.${name}`;
+  if (api.platform !== 'bedrock') return model;
   const suffix = date ? `-${date}-v1:0` : name === 'claude-opus-4-6' ? '-v1' : '';
-  return `${api.aws.region.startsWith('us-gov-') ? 'us-gov' : 'global'}.anthropic.${name}${suffix}`;
+  const [, geography = 'global'] = GEOGRAPHIES.find(([regions]) => regions.test(api.aws.region ?? '')) ?? [];
+  return `${geography}.anthropic.${name}${suffix}`;
+}
+
+export function getVertexRegion({ region, regions }: ApiConfig & { platform: 'vertex' }, model: string): string {
+  const release = parseClaudeId(model)?.release;
+  return Object.entries(regions).find(([id]) => release && parseClaudeId(id)?.release === release)?.[1] ?? region;
 }
 
 /** The headers that depend on the request. They replace custom ones, so the user's betas are repeated. */
-export function platformHeaders(api: ApiConfig, model: string, searchesNatively: boolean): Record<string, string> {
-  const onBedrock = api.provider === 'bedrock';
-  const search = onBedrock ? 'tool-search-tool-2025-10-19' : api.thirdPartyHost && 'advanced-tool-use-2025-11-20';
-  const betas = [...new Set([api.headers['anthropic-beta'], ...api.betas, searchesNatively && search])]
-    .filter(Boolean)
-    .join(',');
-  // Bedrock serves the SDK's version of the API only from Claude 4.7 on.
-  const isOld = onBedrock && (parseClaudeVersion(model) ?? Number.POSITIVE_INFINITY) < 4.7;
-  return { ...(betas && { 'anthropic-beta': betas }), ...(isOld && { 'anthropic-version': 'bedrock-2023-05-31' }) };
+export function platformHeaders(api: ApiConfig, searchesNatively: boolean): Record<string, string> {
+  const search =
+    api.platform === 'anthropic' ? api.thirdPartyHost && 'advanced-tool-use-2025-11-20' : 'tool-search-tool-2025-10-19';
+  const betas = [...new Set([api.headers['anthropic-beta'], ...api.betas, searchesNatively && search])].filter(Boolean);
+  return {
+    ...(betas.length > 0 && { 'anthropic-beta': betas.join(',') }),
+    // Older models there refuse the SDK's version of the API, and an ARN does not say how old its model is.
+    ...(api.platform === 'bedrock' && { 'anthropic-version': 'bedrock-2023-05-31' }),
+  };
+}
+
+/** Where the key comes from, in words. */
+export function describeKeySource({ platform, credential, keyHelper, headers, skipAuth }: ApiConfig): string {
+  if (credential) return credential.variable;
+  if (keyHelper) return `apiKeyHelper in ${keyHelper.source}`;
+  if ('authorization' in headers || 'x-api-key' in headers) return 'ANTHROPIC_CUSTOM_HEADERS';
+  if (skipAuth || platform === 'anthropic' || platform === 'foundry') return 'none';
+  return platform === 'vertex' ? "Google's default credentials" : "AWS's credentials";
 }
 
 /** Why no request can be made, if so. */
 export function whyNoModel(api: ApiConfig): string | undefined {
-  const hasKey = api.credential !== undefined || 'authorization' in api.headers || 'x-api-key' in api.headers;
-  if (api.provider === 'anthropic' && !hasKey)
-    return 'There is no API key. Set ANTHROPIC_API_KEY; keys are made at platform.claude.com.';
-  if (api.provider === 'vertex' && !api.project)
+  const hasKey = describeKeySource(api) !== 'none';
+  if (api.platform === 'anthropic' && !hasKey)
+    return 'There is no API key. Set ANTHROPIC_API_KEY; keys are made at platform.claude.com. For another model, give --provider.';
+  if (api.platform === 'vertex' && !api.project)
     return 'CLAUDE_CODE_USE_VERTEX is set, but there is no project. Set ANTHROPIC_VERTEX_PROJECT_ID.';
-  if (api.provider !== 'foundry') return undefined;
+  if (api.platform !== 'foundry') return undefined;
   if (!api.baseUrl)
     return 'CLAUDE_CODE_USE_FOUNDRY is set, but there is no address. Set ANTHROPIC_FOUNDRY_RESOURCE or ANTHROPIC_FOUNDRY_BASE_URL.';
   if (hasKey || api.skipAuth) return undefined;

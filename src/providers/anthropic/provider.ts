@@ -7,28 +7,45 @@ import { createFetch, type Fetch } from '../../platform/http.ts';
 import { maskNumbers, unmaskNumbers } from '../../platform/json.ts';
 import type { Redactor } from '../../platform/redactor.ts';
 import { formatBytes } from '../../platform/text.ts';
-import type { ApiConfig, AwsAccount } from '../../types/config.ts';
+import type { ApiConfig } from '../../types/config.ts';
 import type { Provider } from '../../types/provider.ts';
+import { findAwsKeys, withAwsRegion } from './aws.ts';
 import { classifyError, RequestTooLarge } from './errors.ts';
-import { PLATFORMS, platformHeaders, platformModelId } from './platforms.ts';
+import { type ProviderHost, withHelperKey } from './key-helper.ts';
+import { getVertexRegion, PLATFORMS, platformHeaders, platformModelId } from './platforms.ts';
 import { encodeRequest } from './request.ts';
 import { decodeEvent } from './wire.ts';
 
 interface Sdk {
+  baseURL: string;
   messages: Pick<Messages, 'create'>;
 }
 
-type Common = Pick<ClientOptions, 'baseURL' | 'fetch' | 'defaultHeaders' | 'maxRetries' | 'logLevel'>;
-type On<Name> = ApiConfig & { provider: Name };
+type Common = Pick<
+  ClientOptions,
+  'baseURL' | 'fetch' | 'defaultHeaders' | 'maxRetries' | 'timeout' | 'streamIdleTimeout' | 'logLevel'
+>;
+type On<Name> = ApiConfig & { platform: Name };
 
 const GOOGLE_SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
 
-export async function createAnthropicProvider(api: ApiConfig, redactor: Redactor): Promise<Provider> {
-  const { messages } = await loadSdk(api, redactor);
+export async function createAnthropicProvider(host: ProviderHost): Promise<Provider> {
+  const { redactor } = host;
+  const api = await withAwsRegion(host.config.api);
+  /** On Vertex a client is for one region, and each model may have its own. */
+  const clients = new Map<string, Promise<Sdk>>();
+  function getClient(model: string): Promise<Sdk> {
+    const region = api.platform === 'vertex' ? getVertexRegion(api, model) : '';
+    const client = clients.get(region) ?? loadSdk(api.platform === 'vertex' ? { ...api, region } : api, host);
+    clients.set(region, client);
+    return client;
+  }
   return {
+    locate: async (model) => (await getClient(model)).baseURL,
     async *stream(request, signal) {
+      const { messages } = await getClient(request.model);
       const model = platformModelId(api, request.model);
-      const headers = platformHeaders(api, model, request.delivery === 'native');
+      const headers = platformHeaders(api, request.delivery === 'native');
       const body = { ...maskNumbers(encodeRequest(request, api)), model };
       for await (const sent of await messages.create({ ...body, stream: true }, { signal, headers })) {
         const event = decodeEvent(unmaskNumbers(sent));
@@ -40,22 +57,24 @@ export async function createAnthropicProvider(api: ApiConfig, redactor: Redactor
 }
 
 /** Every option is given, or the SDKs would read process.env, which lacks settings files and a program's `env`. */
-async function loadSdk(api: ApiConfig, redactor: Redactor): Promise<Sdk> {
-  const { credential } = api;
-  const fetch = createFetch(api.proxies, { repeatable: true });
+async function loadSdk(api: ApiConfig, host: ProviderHost): Promise<Sdk> {
+  const { credential, keyHelper, gatewayKey } = api;
+  const fetch = createFetch(api.proxies, { repeatable: true, idleMs: api.idleMs });
   const bearer = credential?.kind === 'bearer' ? `Bearer ${credential.value}` : undefined;
   const apiKey = credential?.kind === 'key' ? credential.value : undefined;
   // An SDK that insists on a credential gets a stand-in, which `null` keeps from being sent.
-  const standsIn = !apiKey && (api.provider === 'anthropic' || api.provider === 'foundry');
-  const send = checked(fetch, api, redactor);
+  const standsIn = !apiKey && (api.platform === 'anthropic' || api.platform === 'foundry');
+  const send = checked(keyHelper ? withHelperKey(fetch, keyHelper, host) : fetch, api, host.redactor);
   const common: Common = {
     baseURL: api.baseUrl ?? null,
     fetch: async (url, init) => maskResponse(await send(url, unmaskRequest(init))),
-    defaultHeaders: { authorization: bearer ?? (standsIn ? null : undefined), ...api.headers },
+    defaultHeaders: { authorization: bearer ?? (standsIn ? null : undefined), 'x-api-key': gatewayKey, ...api.headers },
+    timeout: api.timeoutMs,
+    streamIdleTimeout: null,
     maxRetries: 0,
     logLevel: 'off',
   };
-  switch (api.provider) {
+  switch (api.platform) {
     case 'anthropic': {
       const { Anthropic } = await import('@anthropic-ai/sdk');
       return new Anthropic({ ...common, ...(apiKey ? { apiKey } : { authToken: 'none' }) });
@@ -91,11 +110,11 @@ async function bedrock(
 ): Promise<Sdk> {
   const { AnthropicBedrock, AnthropicBedrockMantle } = await import('@anthropic-ai/bedrock-sdk');
   const { aws, skipAuth } = api;
-  let chain: ReturnType<typeof awsChain> | undefined;
-  const providerChainResolver = (): ReturnType<typeof awsChain> => (chain ??= awsChain(aws));
+  let chain: ReturnType<typeof findAwsKeys> | undefined;
+  const providerChainResolver = (): ReturnType<typeof findAwsKeys> => (chain ??= findAwsKeys(aws));
   const signing = {
-    regionName: aws.region,
-    serviceName: api.provider === 'mantle' ? 'bedrock-mantle' : 'bedrock',
+    regionName: aws.region ?? '',
+    serviceName: api.platform === 'mantle' ? 'bedrock-mantle' : 'bedrock',
     providerChainResolver,
     awsAccessKey: null,
     awsSecretAccessKey: null,
@@ -113,19 +132,12 @@ async function bedrock(
     return maskResponse(await send(url, init));
   };
   const options = { ...common, fetch, awsRegion: aws.region, apiKey: apiKey ?? null, skipAuth, providerChainResolver };
-  return api.provider === 'mantle' ? new AnthropicBedrockMantle(options) : new AnthropicBedrock(options);
-}
-
-async function awsChain(aws: AwsAccount): Promise<() => Promise<NonNullable<AwsAccount['keys']>>> {
-  const { keys, profile, credentialsFile: filepath, configFile: configFilepath, region } = aws;
-  if (keys) return async () => keys;
-  const { fromNodeProviderChain } = await import('@aws-sdk/credential-providers');
-  return fromNodeProviderChain({ profile, filepath, configFilepath, clientConfig: { region } });
+  return api.platform === 'mantle' ? new AnthropicBedrockMantle(options) : new AnthropicBedrock(options);
 }
 
 /** Sees each request as it will be sent: with its final size, and the tokens that a cloud's SDK has got for it. */
 function checked(fetch: Fetch, api: ApiConfig, redactor: Redactor): Fetch {
-  const { name, bodyBytes } = PLATFORMS[api.provider];
+  const { name, bodyBytes } = PLATFORMS[api.platform];
   return async (url, init) => {
     const bytes = typeof init?.body === 'string' ? Buffer.byteLength(init.body) : 0;
     if (bytes > bodyBytes)
@@ -134,7 +146,7 @@ function checked(fetch: Fetch, api: ApiConfig, redactor: Redactor): Fetch {
       );
     const headers = new Headers(init?.headers);
     const bearer = /^Bearer (.+)/.exec(headers.get('authorization') ?? '')?.[1];
-    if (!api.credential) redactor.add([bearer, headers.get('x-amz-security-token')]);
+    if (!api.credential && !api.keyHelper) redactor.add([bearer, headers.get('x-amz-security-token')]);
     return fetch(url, init);
   };
 }

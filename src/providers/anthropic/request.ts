@@ -1,10 +1,10 @@
 // Our request as the body of a Messages API request: deferred tools, cache marks and thinking.
 import type { Tool as ApiTool, ContentBlockParam, MessageCreateParamsBase } from '@anthropic-ai/sdk/resources/messages';
-import type { ApiConfig, Thinking } from '../../types/config.ts';
+import type { ApiConfig, Effort, ModelSettings, Thinking } from '../../types/config.ts';
 import type { Message, ReplyBlock, UserBlock } from '../../types/messages.ts';
 import type { ModelRequest } from '../../types/provider.ts';
 import type { ToolDefinition } from '../../types/tools.ts';
-import { getModelProfile, parseClaudeVersion } from '../models.ts';
+import { type ClaudeId, parseClaudeId } from '../models.ts';
 import { encodeBlock, encodePart, encodeResultPart } from './wire.ts';
 
 const MIN_THINKING_TOKENS = 1024;
@@ -26,11 +26,12 @@ interface ApiMessage {
 
 export function encodeRequest(request: ModelRequest, api: ApiConfig): MessageCreateParamsBase {
   const isThirdParty = api.thirdPartyHost !== undefined;
-  const { model, system, delivery, effort, standalone } = request;
-  const profile = getModelProfile(model);
+  const { model, system, delivery, standalone } = request;
+  const claude = parseClaudeId(model);
   // An endpoint that we know nothing of gets only what every endpoint takes.
-  const isUnknownEndpoint = isThirdParty && !profile.release && delivery !== 'native';
-  const mark = standalone || isUnknownEndpoint ? {} : CACHE_MARK;
+  const isUnknownEndpoint = isThirdParty && !claude && delivery !== 'native';
+  const mark = standalone || isUnknownEndpoint || isUncached(model, api.models) ? {} : CACHE_MARK;
+  const effort = claude ? fitEffort(request.effort ?? api.models.usualEffort, claude) : request.effort;
   const mayThink = !standalone && !(isThirdParty && delivery === 'portable');
   const thinking = mayThink ? encodeThinking(request, api.thinking) : undefined;
   const tools = [
@@ -48,12 +49,25 @@ export function encodeRequest(request: ModelRequest, api: ApiConfig): MessageCre
   };
 }
 
+export function isUncached(model: string, { uncached, pins }: ModelSettings): boolean {
+  return (
+    uncached === 'all' || uncached.some((family) => parseClaudeId(model)?.family === family || pins[family] === model)
+  );
+}
+
+/** The highest level up to `effort` that the model takes, if it takes any. */
+function fitEffort(effort: Effort | undefined, { version, release }: ClaudeId): Effort | undefined {
+  if (release === 'opus-4.5') return effort === 'xhigh' || effort === 'max' ? 'high' : effort;
+  if (version < 4.6) return undefined;
+  return version < 4.7 && effort === 'xhigh' ? 'high' : effort;
+}
+
 /** To leave it out is the one way to ask for no thinking that every model takes. */
 function encodeThinking(
   { model, maxTokens }: ModelRequest,
   { budgetTokens, display }: Thinking,
 ): MessageCreateParamsBase['thinking'] {
-  const version = parseClaudeVersion(model) ?? 0;
+  const version = parseClaudeId(model)?.version ?? 0;
   if (budgetTokens === 0 || version < 3.7) return undefined;
   if (budgetTokens === undefined || version >= 4.7) return version > 4.5 ? { type: 'adaptive', display } : undefined;
   const budget = Math.min(Math.max(budgetTokens, MIN_THINKING_TOKENS), maxTokens - 1);

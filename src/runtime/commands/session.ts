@@ -5,9 +5,10 @@ import { switchSession } from '../../agent/hooks.ts';
 import { canCompact } from '../../context/compaction.ts';
 import { matchesGlob } from '../../permissions/patterns.ts';
 import { UsageError } from '../../platform/errors.ts';
-import { formatAge, formatCount, pluralize } from '../../platform/text.ts';
+import { formatAge, pluralize } from '../../platform/text.ts';
+import { describeModel } from '../../providers/models.ts';
 import { searchSessions } from '../../storage/session-search.ts';
-import { PERMISSION_MODES, parseMode } from '../../types/config.ts';
+import { PERMISSION_MODES, PROVIDERS, parseMode } from '../../types/config.ts';
 import { isEntry } from '../../types/log.ts';
 import { listConfiguredHooks } from '../inventory.ts';
 import { getStatus } from '../status.ts';
@@ -21,7 +22,7 @@ export const compactCommand: SlashCommand = {
   summary: 'replace the conversation with a summary',
   async run(focus, context) {
     const { services, state, signal } = context;
-    await services.pool.ready(signal);
+    await Promise.all([services.pool.ready(signal), state.learnWindow(signal)]);
     if (!canCompact(state.history, undefined)) throw new UsageError('There is nothing to compact yet.');
     closeOpenCalls(state);
     const failure = await compact({ focus }, context);
@@ -73,7 +74,7 @@ export const SESSION_COMMANDS: SlashCommand[] = [
     },
   },
   resumeCommand,
-  { name: 'model', usage: '[id]', summary: 'show or change the model', run: changeModel },
+  { name: 'model', usage: '[provider] [id]', summary: 'show or change the model', run: changeModel },
   {
     name: 'portable',
     usage: '[on|off]',
@@ -107,11 +108,14 @@ function listEarlierSessions({ services, state }: CommandContext): { label: stri
   }));
 }
 
-function changeModel(model: string, { services, state }: CommandContext): CommandOutput {
-  if (model) state.choose({ model });
-  const { id, window, release } = state.profile;
-  const doubt = release || services.config.contextWindow ? '' : ' (assumed: toolscout does not know this model)';
-  const text = `model: ${id}, with a window of ${formatCount(window)} tokens${doubt}`;
+async function changeModel(argument: string, { state, signal }: CommandContext): Promise<CommandOutput> {
+  const [first, second, ...more] = argument.match(/\S+/g) ?? [];
+  const provider = PROVIDERS.find((name) => name === first);
+  if (more.length > 0 || (second && !provider) || (provider && provider !== 'anthropic' && !second))
+    throw new UsageError(`Usage: /model <id>, or /model ${PROVIDERS.join('|')} <id>`);
+  if (first) state.choose(provider ? { provider, model: second ?? 'default' } : { model: first });
+  await state.learnWindow(signal, false);
+  const text = [describeModel(state.profile), state.modelProblem].filter(Boolean).join('\n');
   return { kind: 'text', text, status: getStatus(state) };
 }
 

@@ -61,8 +61,8 @@ test.for([
   ['vertex', 'claude-opus-4-1-20250805', 'claude-opus-4-1@20250805'],
   ['vertex', 'claude-sonnet-4-5@20250929'],
   ['foundry', 'claude-sonnet-4-5'],
-])('on %s, %s has its id there and the same profile', ([provider, name, id = name]) => {
+])('on %s, %s has its id there and the same profile', ([platform, name, id = name]) => {
   const profile = getModelProfile(name);
-  expect(platformModelId({ provider, aws: { region: 'eu-west-1' } }, profile.id)).toBe(id);
+  expect(platformModelId({ platform, aws: { region: 'eu-west-1' } }, profile.id)).toBe(id);
   expect(getModelProfile(id)).toEqual({ ...profile, id });
 });

@@ -95,7 +95,7 @@ test.for([
   ['foundry', 32],
 ])('a request over the limit of %s is too long, and is not sent', async ([platform, limit], { world }) => {
   const requests = await usePlatform(platform, world, []);
-  const client = new ModelClient(loadConfig({}, world.env, world.cwd).config, new Redactor([]));
+  const client = new ModelClient({ config: loadConfig({}, world.env, world.cwd).config, redactor: new Redactor([]) });
   const messages = [{ role: 'user', content: [{ type: 'text', text: 'é'.repeat(limit * 2 ** 19) }] }];
   const answer = await client.ask(
     { model: 'claude-sonnet-5-6', maxTokens: 9, system: '', tools: [], deferredTools: [], delivery: null, messages },

@@ -14,9 +14,10 @@ import { withRuntime } from './runtime.ts';
 export function showStatus(invocation: Invocation): Promise<ExitCode> {
   const report = async (runtime: Runtime): Promise<ExitCode> => {
     runtime.pool.start();
-    await runtime.pool.settle(invocation.signal);
     // A session that gets no prompt leaves nothing on disk.
-    const { status } = openSession(runtime);
+    const session = openSession(runtime);
+    await Promise.all([runtime.pool.settle(invocation.signal), session.learnWindow(invocation.signal)]);
+    const { status } = session;
     const setup = takeInventory(runtime);
     if (invocation.options.json) printJson({ ...asJson(status), setup });
     else show([statusReport(status), inventoryReport(setup)].filter(Boolean).join('\n\n'));
@@ -29,8 +30,10 @@ function asJson({ decision, profile, budget, catalog, loaded, deferred, saved, a
   const { system, tools, messages, total } = budget;
   return {
     toolSearch: { enabled: decision.delivery !== null, delivery: decision.delivery, reason: decision.reason },
+    provider: profile.provider,
     model: profile.id,
     contextWindow: profile.window,
+    contextWindowAssumed: profile.isWindowAssumed,
     tokens: { system, tools, messages, total, catalog: catalog.tokens, saved },
     tools: { loaded: loaded.size, deferred: deferred.length },
     servers: catalog.servers.map(({ name, status: state, tools: own, error, leftOut, cached }) => ({

@@ -1,0 +1,42 @@
+// What the user can do about a request that failed for good.
+import type { SearchDecision } from '../context/decision.ts';
+import { MAX_OPENAI_TOOLS } from '../providers/openai/endpoint.ts';
+import type { ModelFailure } from '../types/provider.ts';
+import type { TurnContext } from './session-state.ts';
+
+export const SEE_DOCTOR = '"toolscout doctor" checks the set-up, and says what to change.';
+
+export function addAdvice(failure: ModelFailure, decision: SearchDecision, turn: TurnContext): ModelFailure {
+  if (failure.kind === 'aborted' || failure.kind === 'over-budget') return failure;
+  const advice = [adviseOnRequest(failure, decision, turn), !turn.services.model.hasAnswered && SEE_DOCTOR].filter(
+    Boolean,
+  );
+  return advice.length > 0
+    ? { ...failure, message: [`${failure.message.replace(/\.$/, '')}.`, ...advice].join(' ') }
+    : failure;
+}
+
+function adviseOnRequest(
+  { kind, status }: ModelFailure,
+  { delivery, forbidden, reason }: SearchDecision,
+  { services, state }: TurnContext,
+): string | undefined {
+  if (kind === 'too-long')
+    return 'Shorten the prompt or load fewer tools. If the model has a smaller window than toolscout assumes, give --context-window.';
+  const isOpenAi = state.profile.provider !== 'anthropic';
+  const host = isOpenAi ? undefined : services.config.api.thirdPartyHost;
+  if (host && delivery === 'native' && (kind === 'bad-request' || kind === 'bad-tool'))
+    return `${host} may not support native tool search. Use --portable (or /portable), which works on any endpoint.`;
+  if (delivery || !(host || isOpenAi) || (status !== 400 && status !== 422)) return undefined;
+
+  const count = state.history.prefix?.tools.length ?? 0;
+  const limit =
+    isOpenAi && count > MAX_OPENAI_TOOLS
+      ? `OpenAI takes at most ${MAX_OPENAI_TOOLS}`
+      : 'some servers refuse many tools, or some schemas';
+  const isChosen = forbidden || isOpenAi;
+  const way = isChosen
+    ? `Tool search is off (${reason}). Turn it on, and --portable search`
+    : '--portable (or /portable)';
+  return `All ${count} tools were sent up front, and ${limit}. ${way} sends only a few.`;
+}

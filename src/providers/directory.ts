@@ -1,0 +1,76 @@
+// What is known of the models that a runtime can reach: their profiles, their addresses, and the windows that servers tell.
+import type { Redactor } from '../platform/redactor.ts';
+import { formatNumber } from '../platform/text.ts';
+import type { Config, ModelChoice, ProviderName } from '../types/config.ts';
+import { whyNoModel } from './anthropic/platforms.ts';
+import { getModelProfile, type ModelProfile } from './models.ts';
+import { findOpenAiProblem } from './openai/endpoint.ts';
+import type { WindowAnswer, WindowQuestion } from './openai/window.ts';
+
+/** What Ollama gives a model on a small machine. */
+const UNLOADED_WINDOW = 4096;
+const CRAMPED_WINDOW = 8000;
+
+export class ModelDirectory {
+  readonly #config: Config;
+  readonly #redactor: Redactor;
+  #windows: ReadonlyMap<string, WindowAnswer> = new Map();
+
+  constructor(config: Config, redactor: Redactor) {
+    this.#config = config;
+    this.#redactor = redactor;
+    if (config.provider) this.guardKey(config.provider);
+  }
+
+  /** What servers have told, by model. A new map after every change. */
+  get windows(): ReadonlyMap<string, WindowAnswer> {
+    return this.#windows;
+  }
+
+  getProfile(choice: ModelChoice): ModelProfile {
+    const { contextWindow: given, api } = this.#config;
+    if (choice.provider === 'anthropic') return getModelProfile(choice, { ...api.models, window: given });
+    const answer = this.#windows.get(choice.model);
+    if (typeof answer === 'number') return getModelProfile(choice, { window: Math.min(answer, given ?? answer) });
+    if (answer !== 'unloaded' || given) return getModelProfile(choice, { window: given });
+    return { ...getModelProfile(choice, { window: UNLOADED_WINDOW }), isWindowAssumed: true };
+  }
+
+  /** Why no request can be made, if so. */
+  findProblem({ provider, model }: ModelChoice): string | undefined {
+    const { api, openAi } = this.#config;
+    return provider === 'anthropic' ? whyNoModel(api) : findOpenAiProblem(openAi, provider, model);
+  }
+
+  /** Once OpenAI's key is in use it is a secret, and no server or command that starts inherits it. */
+  guardKey(provider: ProviderName): void {
+    if (provider === 'anthropic') return;
+    delete this.#config.childEnv.OPENAI_API_KEY;
+    this.#redactor.add(this.#config.openAi.secrets);
+  }
+
+  /** Asks the server, unless it has answered before. */
+  async askForWindow(choice: ModelChoice, options: Omit<WindowQuestion, 'model'>): Promise<void> {
+    const { openAi, api } = this.#config;
+    const earlier = this.#windows.get(choice.model);
+    const isSettled = typeof earlier === 'number' || earlier === 'untold';
+    if (isSettled || choice.provider === 'anthropic' || !openAi.baseUrl || this.findProblem(choice)) return;
+    const { askForWindow } = await import('./openai/window.ts');
+    this.setWindow(choice.model, await askForWindow(openAi, api.proxies, { ...options, model: choice.model }));
+  }
+
+  setWindow(model: string, answer: WindowAnswer): void {
+    this.#windows = new Map([...this.#windows, [model, answer]]);
+  }
+
+  /** What the user should know of the window before they rely on it. */
+  describeWindowRisk({ provider, id, window, isWindowAssumed }: ModelProfile): string | undefined {
+    const tokens = `${formatNumber(window)} tokens`;
+    if (provider === 'anthropic' || this.#windows.get(id) === 'unreachable') return undefined;
+    if (isWindowAssumed)
+      return `The server does not tell the window of ${id}, so ${tokens} are assumed. Give the real one with --context-window.`;
+    const given = this.#config.contextWindow ?? 0;
+    if (window >= CRAMPED_WINDOW && window >= given) return undefined;
+    return `${id} has a window of only ${tokens}. Raise it on the server: OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp.`;
+  }
+}

@@ -1,0 +1,29 @@
+// What is known of an OpenAI-style server before any request, and so without loading its client.
+import type { OpenAiConfig, ProviderName } from '../../types/config.ts';
+
+const OPENAI_URL = 'https://api.openai.com/v1';
+
+/** The most tools that OpenAI takes in one request. */
+export const MAX_OPENAI_TOOLS = 128;
+
+export function getBaseUrl({ baseUrl = OPENAI_URL }: OpenAiConfig): string {
+  return baseUrl.replace(/\/+$/, '');
+}
+
+export function isOpenAiItself(config: OpenAiConfig): boolean {
+  return new URL(getBaseUrl(config)).host === new URL(OPENAI_URL).host;
+}
+
+export function getAuthorization({ apiKey }: OpenAiConfig): Record<string, string> {
+  return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
+}
+
+/** Why no request can be made, if so. */
+export function findOpenAiProblem(config: OpenAiConfig, provider: ProviderName, model: string): string | undefined {
+  if (config.problem) return config.problem;
+  if (provider === 'openai-compatible' && !config.baseUrl)
+    return 'The provider openai-compatible needs an address. Set OPENAI_BASE_URL, such as http://localhost:11434/v1 for Ollama.';
+  if (!config.apiKey && isOpenAiItself(config))
+    return 'There is no API key. Set OPENAI_API_KEY; keys are made at platform.openai.com.';
+  return model ? undefined : `The provider ${provider} has no default model. Name one with --model.`;
+}

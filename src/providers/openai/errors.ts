@@ -1,0 +1,135 @@
+// Reads an error in whichever shape a server gives it, and sorts it by what can be done about it.
+import { APIConnectionError, APIError } from 'openai/core/error';
+import { errorMessage } from '../../platform/errors.ts';
+import { isObject, stringifyJson } from '../../platform/json.ts';
+import type { Redactor } from '../../platform/redactor.ts';
+import { ellipsize, oneLine } from '../../platform/text.ts';
+import type { OpenAiConfig } from '../../types/config.ts';
+import type { ModelFailure, ModelRequest } from '../../types/provider.ts';
+import type { MediaPart } from '../../types/tools.ts';
+import {
+  ABOUT_ACCOUNT_OR_MODEL,
+  ABOUT_MEDIA,
+  describeNoAnswer,
+  findNewDocuments,
+  hasMedia,
+  isWorthRetrying,
+  readRetryAfter,
+} from '../failures.ts';
+import { getBaseUrl, isOpenAiItself } from './endpoint.ts';
+
+const OVERFLOW =
+  /context[ _](length|window|size|limit)|(prompt|input) is too long|too many (input )?tokens|input token count|maximum model length|max_model_len/i;
+const STATED_WINDOW = /(?:context (?:length|window|size)|maximum model length|tokens allowed)\D{1,12}(\d{3,})/i;
+const STALE_REASONING = /encrypted.content|reasoning_(content|details)|thought.?signature|of type 'reasoning'/i;
+const LASTING_CODE = /invalid|not_found|authentication|permission|unsupported/i;
+
+export interface ServerError {
+  /** That of the answer, or the one that an error in mid-stream gives as its code. */
+  status: number | undefined;
+  message: string;
+  /** Its code, its type and the parameter that it blames. */
+  labels: string;
+  /** llama.cpp gives its window with an overflow. */
+  window: unknown;
+}
+
+/** For an error that came inside a stream. */
+export function toStreamError(body: unknown): APIError {
+  return new APIError(undefined, { error: body }, undefined, undefined);
+}
+
+/** The error may be nested, flat, in an array, or only a string. */
+export function readServerError({ status, error: body, message }: APIError): ServerError {
+  let inner: unknown = body ?? message.replace(/^\d+ /, '');
+  while (Array.isArray(inner) || (isObject(inner) && inner.error))
+    inner = Array.isArray(inner) ? inner[0] : inner.error;
+  const fields = isObject(inner) ? inner : { message: inner ?? '' };
+  // OpenRouter passes on what the model's own host said.
+  const said = [fields.message ?? fields.detail ?? fields, isObject(fields.metadata) ? fields.metadata.raw : undefined];
+  const code = Number(fields.code);
+  return {
+    status: status ?? (code >= 400 && code < 600 ? code : undefined),
+    message: said.flatMap((part) => (part ? [typeof part === 'string' ? part : stringifyJson(part)] : [])).join(': '),
+    labels: [fields.code, fields.type, fields.param].filter(Boolean).join(' '),
+    window: fields.n_ctx,
+  };
+}
+
+/** `redactor` goes before any cut, which could leave part of a secret. */
+export function classifyOpenAiError(
+  error: unknown,
+  request: ModelRequest,
+  config: OpenAiConfig,
+  redactor: Redactor,
+): ModelFailure {
+  const { origin } = new URL(getBaseUrl(config));
+  const quote = (text: string): string => ellipsize(oneLine(redactor.text(text)), 600);
+  if (error instanceof APIConnectionError) {
+    const advice = isOpenAiItself(config) ? 'Check your network' : 'Check OPENAI_BASE_URL, and that the server runs';
+    return describeNoAnswer(error, origin, quote(errorMessage(error.cause ?? error)), advice);
+  }
+  if (!(error instanceof APIError))
+    return { kind: 'transient', message: `The reply broke off: ${quote(errorMessage(error))}` };
+
+  const sent = readServerError(error);
+  const { status } = sent;
+  const said = `${sent.message} ${sent.labels}`;
+  const message = `The API answered${status ? ` ${status}` : ''}: ${quote(sent.message)}`;
+  const advise = (advice: string): ModelFailure => ({
+    kind: 'fatal',
+    status,
+    message: `${message.replace(/\.$/, '')}. ${advice}`,
+  });
+  if (status === 401 || status === 403)
+    return advise(
+      `${config.apiKey ? 'Check that OPENAI_API_KEY holds' : 'Set OPENAI_API_KEY to'} a key for ${origin}.`,
+    );
+  const location = error.headers?.get('location');
+  if (location) return advise(`It redirects to ${quote(location)}. If you trust that, correct OPENAI_BASE_URL.`);
+  if (/insufficient_quota/.test(said)) return { kind: 'fatal', status, message };
+
+  // Local servers answer 500 to much that another try will not mend, so the words count before the status.
+  const repair = status === 429 ? undefined : findRepair(sent, request);
+  if (repair) return { ...repair, status, message };
+  if (status === 404 || status === 405 || /unexpected endpoint/i.test(said))
+    return advise(adviseOnAddress(request, config));
+  if (status === undefined ? !LASTING_CODE.test(sent.labels) : isWorthRetrying(status, error.headers))
+    return {
+      kind: 'transient',
+      status,
+      message,
+      isOverloaded: status === 529 || status === 503,
+      retryAfterMs: readRetryAfter(error.headers),
+    };
+  const isAboutForm = (status === 400 || status === 422) && !ABOUT_ACCOUNT_OR_MODEL.test(said);
+  return { kind: isAboutForm ? 'bad-request' : 'fatal', status, message };
+}
+
+type Repair =
+  | { kind: 'too-long'; window: number | undefined }
+  | { kind: 'bad-tool'; tool: string }
+  | { kind: 'bad-image'; images: MediaPart[] }
+  | { kind: 'signature' };
+
+/** What a different request could mend. */
+function findRepair({ status, message, labels, window }: ServerError, request: ModelRequest): Repair | undefined {
+  const said = `${message} ${labels}`;
+  if (status === 413 || OVERFLOW.test(said))
+    return { kind: 'too-long', window: Number(window ?? STATED_WINDOW.exec(message)?.[1]) || undefined };
+  const position = /\b(?:function_declarations|tools(?!\[\d+\]\.function_declarations))[.[](\d+)/.exec(said)?.[1];
+  const tool = /schema for function '([\w-]+)'/.exec(said)?.[1] ?? request.tools[Number(position)]?.name;
+  if (tool) return { kind: 'bad-tool', tool };
+  if (STALE_REASONING.test(said)) return { kind: 'signature' };
+  const documents = findNewDocuments(request);
+  const isAboutForm = (status === 400 || status === 422 || /content/i.test(said)) && !ABOUT_ACCOUNT_OR_MODEL.test(said);
+  if (documents.length > 0 && isAboutForm) return { kind: 'bad-image', images: documents };
+  return ABOUT_MEDIA.test(said) && request.messages.some(hasMedia) ? { kind: 'bad-image', images: [] } : undefined;
+}
+
+function adviseOnAddress({ provider, model }: ModelRequest, config: OpenAiConfig): string {
+  const checkModel = `Check the model "${model}" (--model)`;
+  if (isOpenAiItself(config)) return `${checkModel}.`;
+  const other = provider === 'openai' ? ' A server without the Responses API needs --provider openai-compatible.' : '';
+  return `${checkModel} and OPENAI_BASE_URL, which usually ends in /v1.${other}`;
+}

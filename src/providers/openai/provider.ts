@@ -1,0 +1,87 @@
+// Chat Completions and the Responses API, through OpenAI's own client.
+import { OpenAI } from 'openai/client';
+import { APIError } from 'openai/core/error';
+import { maskResponse, unmaskRequest } from '../../platform/exact-fetch.ts';
+import { createFetch, type Fetch } from '../../platform/http.ts';
+import { isObject, maskNumbers, stringifyJson, tryParseJson, unmaskNumbers } from '../../platform/json.ts';
+import type { Redactor } from '../../platform/redactor.ts';
+import type { ApiConfig, Config, OpenAiConfig } from '../../types/config.ts';
+import type { Provider } from '../../types/provider.ts';
+import { encodeChatRequest } from './chat-request.ts';
+import { type ChatChunk, decodeChatStream } from './chat-stream.ts';
+import { getAuthorization, getBaseUrl } from './endpoint.ts';
+import { classifyOpenAiError, toStreamError } from './errors.ts';
+import { Fallbacks } from './fallbacks.ts';
+import { encodeResponsesRequest } from './responses-request.ts';
+import { decodeResponsesStream } from './responses-stream.ts';
+
+/** The library keeps only the `error` of a body, which not every server has. */
+class Client extends OpenAI {
+  protected override makeStatusError(
+    status: number,
+    body: object,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return new APIError(status, body, text, headers);
+  }
+}
+
+/** It speaks the protocol that each request names. */
+export function createOpenAiProvider({ openAi: config, api }: Config, redactor: Redactor): Provider {
+  // Every option is given, or the library would read process.env. The key is a stand-in: `connect` sends the real one.
+  const { chat, responses } = new Client({
+    baseURL: getBaseUrl(config),
+    apiKey: 'none',
+    adminAPIKey: null,
+    organization: null,
+    project: null,
+    webhookSecret: null,
+    fetch: connect(config, api),
+    timeout: api.timeoutMs,
+    maxRetries: 0,
+    logLevel: 'off',
+  });
+  const fallbacks = new Fallbacks();
+  return {
+    locate: async () => getBaseUrl(config),
+    async *stream(request, signal) {
+      if (request.provider === 'openai') {
+        const wanted = maskNumbers(encodeResponsesRequest(request));
+        const events = await fallbacks.send(wanted, (body) => responses.create(body, { signal }));
+        yield* decodeResponsesStream(checkEvents(events));
+      } else {
+        const wanted = maskNumbers(encodeChatRequest(request));
+        const chunks = await fallbacks.send(wanted, (body) => chat.completions.create(body, { signal }));
+        yield* decodeChatStream(checkEvents(chunks as AsyncIterable<ChatChunk>), request.model);
+      }
+    },
+    classify: (error, request) => classifyOpenAiError(error, request, config, redactor),
+  };
+}
+
+/** Sends our headers alone: the library adds those of OPENAI_CUSTOM_HEADERS in process.env, whatever its options say. */
+function connect(config: OpenAiConfig, { proxies, idleMs }: ApiConfig): Fetch {
+  const fetch = createFetch(proxies, { repeatable: true, idleMs });
+  const headers = { 'content-type': 'application/json', ...getAuthorization(config) };
+  return async (url, init) => maskResponse(await toEventStream(await fetch(url, { ...unmaskRequest(init), headers })));
+}
+
+/** A server may answer with one piece of JSON though a stream was asked for: a whole reply, or an error. */
+async function toEventStream(response: Response): Promise<Response> {
+  if (!response.ok || !response.headers.get('content-type')?.includes('application/json')) return response;
+  const text = await response.text();
+  const whole = tryParseJson(text);
+  const event =
+    isObject(whole) && whole.object === 'response' ? { type: `response.${whole.status}`, response: whole } : whole;
+  const events = whole === undefined ? text : `data: ${stringifyJson(event)}\n\n`;
+  return new Response(events, { headers: { 'content-type': 'text/event-stream' } });
+}
+
+/** The library knows an error in a stream only in OpenAI's own shape. */
+async function* checkEvents<Event>(events: AsyncIterable<Event>): AsyncIterable<Event> {
+  for await (const event of events) {
+    if (!isObject(event) || event.object === 'error') throw toStreamError(event);
+    yield unmaskNumbers(event);
+  }
+}
