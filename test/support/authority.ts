@@ -4,9 +4,13 @@ import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listen, sendJson } from './loopback.ts';
 
-/** `options`: {expiresIn, refreshDelayMs, metadataPath, refuses, clients: {id: secret}}. */
+/**
+ * `options`: {expiresIn, refreshDelayMs, metadataPath, refuses, iss, clients: {id: secret}}, and `paths`, which is what
+ * follows its origin where it is named: {address, issuer, iss}.
+ */
 export async function serveAuthority(world, options = {}) {
   const codes = new Map();
+  const nameIn = (place) => authority.origin + (options.paths?.[place] ?? '');
   const authority = {
     /** The query of each visit to the sign-in page, and the form of each token request. */
     visits: [],
@@ -33,7 +37,7 @@ export async function serveAuthority(world, options = {}) {
     authority.visits.push(query);
     const answer = options.refuses ? { error: 'access_denied' } : { code: secret('code') };
     codes.set(answer.code, query);
-    const back = new URLSearchParams({ ...answer, state: query.state, iss: options.iss ?? authority.origin });
+    const back = new URLSearchParams({ ...answer, state: query.state, iss: options.iss ?? nameIn('iss') });
     res.writeHead(302, { location: `${query.redirect_uri}?${back}` }).end();
   }
 
@@ -62,7 +66,7 @@ export async function serveAuthority(world, options = {}) {
   function guard(req, res) {
     const origin = `http://${req.headers.host}`;
     if (req.url === '/about')
-      return sendJson(res, 200, { resource: origin, authorization_servers: [authority.origin] });
+      return sendJson(res, 200, { resource: origin, authorization_servers: [nameIn('address')] });
     const scope = authority.access.get(req.headers.authorization?.replace('Bearer ', ''));
     const refuse = (status, detail) =>
       res.writeHead(status, { 'www-authenticate': `Bearer resource_metadata="${origin}/about", ${detail}` }).end();
@@ -80,7 +84,7 @@ export async function serveAuthority(world, options = {}) {
       return sendJson(res, 201, { ...JSON.parse(body), client_id: `client-${++authority.registrations}` });
     if (pathname !== (options.metadataPath ?? '/.well-known/oauth-authorization-server')) return sendJson(res, 404, {});
     return sendJson(res, 200, {
-      issuer: origin,
+      issuer: nameIn('issuer'),
       authorization_endpoint: `${origin}/authorize`,
       token_endpoint: `${origin}/token`,
       registration_endpoint: `${origin}/register`,

@@ -19,6 +19,7 @@ import type { Fetch } from '../../platform/http.ts';
 import type { Redactor } from '../../platform/redactor.ts';
 import { VERSION } from '../../platform/version.ts';
 import type { RemoteEndpoint } from '../../types/servers.ts';
+import { readIssuer, requireNamedIssuer } from './issuer.ts';
 import type { Grant, SignIn } from './token-file.ts';
 
 const REQUEST_MS = 30_000;
@@ -81,7 +82,10 @@ export async function requestGrant(
     clientInformation: () => flow.client,
     saveClientInformation: keep('client'),
     discoveryState: () => flow.discovery,
-    saveDiscoveryState: keep('discovery'),
+    saveDiscoveryState(discovery) {
+      requireNamedIssuer(discovery);
+      flow.discovery = discovery;
+    },
     codeVerifier: () => flow.verifier ?? '',
     saveCodeVerifier: keep('verifier'),
     tokens: () => undefined,
@@ -91,7 +95,8 @@ export async function requestGrant(
   };
   const scope = computeScopeUnion(oauth.scopes ?? challenge?.scope);
   const resourceMetadataUrl = challenge?.metadataUrl ? new URL(challenge.metadataUrl) : undefined;
-  const options = { serverUrl, scope, resourceMetadataUrl, fetchFn };
+  // The issuer is checked in `saveDiscoveryState`, which the SDK calls before it uses what it has discovered.
+  const options = { serverUrl, scope, resourceMetadataUrl, fetchFn, skipIssuerMetadataValidation: true };
 
   await auth(provider, options).catch(async (error: unknown) => {
     flow.discovery = await discoverOwn(serverUrl, error, fetchFn);
@@ -105,7 +110,7 @@ export async function requestGrant(
     throw new Error(reason ? `it was refused (${reason})` : 'the answer has no code');
   }
   redactor.add([authorizationCode]);
-  await auth(provider, { ...options, authorizationCode, iss: answer.get('iss') ?? undefined });
+  await auth(provider, { ...options, authorizationCode, iss: readIssuer(answer, flow.discovery) });
 
   const { tokens, client, discovery, resource } = flow;
   if (!tokens || !client || !discovery) throw new Error('the authorization server gave no token');
@@ -161,8 +166,8 @@ async function discoverAt(url: string, fetch: FetchLike): Promise<OAuthDiscovery
 }
 
 /**
- * Under the 2025-03-26 revision a server has the metadata at its own root, and its issuer may have a path, which the
- * SDK refuses. On the server's own origin that cannot stand for anyone else. Any other `error` is thrown again.
+ * Under the 2025-03-26 revision a server has the metadata at its own root, and its issuer may have a path, which is
+ * a mismatch. On the server's own origin that cannot stand for anyone else. Any other `error` is thrown again.
  */
 async function discoverOwn(serverUrl: string, error: unknown, fetch: FetchLike): Promise<OAuthDiscoveryState> {
   const { origin } = new URL(serverUrl);
