@@ -9,7 +9,8 @@ import { LIMITS } from '../platform/limits.ts';
 import { formatBytes, pluralize } from '../platform/text.ts';
 import { VERSION } from '../platform/version.ts';
 import type { JsonObject, RunContext } from '../types/tools.ts';
-import { failedProbe, LimitExceeded, refusesProtocolVersion } from './errors.ts';
+import { LimitExceeded } from './errors.ts';
+import { type Connect, initializeFirst, probeFirst } from './handshake.ts';
 import type { Channel, McpHost } from './host.ts';
 
 /** The SDK's own schemas reject a whole list or result for one odd item. */
@@ -33,7 +34,7 @@ export class McpConnection {
   readonly #name: string;
   readonly #host: McpHost;
   readonly #onListChanged: () => void;
-  #client: Client;
+  #opened: Client | undefined;
   #isClosed = false;
   /** The newer protocol version copies some arguments into headers, as the server's own schema says. */
   readonly #schemas = new Map<unknown, unknown>();
@@ -43,25 +44,15 @@ export class McpConnection {
     this.#name = name;
     this.#host = host;
     this.#onListChanged = onListChanged;
-    this.#client = this.#newClient(channel.probes ? 'auto' : 'legacy', PROBE_MS);
   }
 
-  /**
-   * Most servers want `initialize`, and some die of anything else, so the version changes only if that is refused.
-   * Over HTTP the newer protocol version is asked for first: a server of both may keep no session for the older, and
-   * so can neither ask questions nor tell of changes in it.
-   */
   async open(timeout: number): Promise<void> {
-    const connect = async (mode?: 'legacy' | 'auto'): Promise<void> => {
+    const connect: Connect = async (mode, step) => {
       if (this.#isClosed) throw new Error('it was stopped');
-      if (mode) this.#client = this.#newClient(mode, timeout);
-      await this.#client.connect(await this.channel.transport(), { timeout });
+      this.#opened = this.#newClient(mode, step === 'probe' ? PROBE_MS : timeout);
+      await this.#opened.connect(await this.channel.transport(step), { timeout });
     };
-    const mayBeOlder = (error: unknown): boolean =>
-      this.channel.probes === true && !this.channel.needsSignIn && failedProbe(error);
-    await connect()
-      .catch((error: unknown) => (mayBeOlder(error) ? connect('legacy') : Promise.reject(error)))
-      .catch((error: unknown) => (refusesProtocolVersion(error) ? connect('auto') : Promise.reject(error)));
+    await (this.channel.probes ? probeFirst(connect) : initializeFirst(connect));
     void this.#keepListening();
   }
 
@@ -125,7 +116,12 @@ export class McpConnection {
   async close(): Promise<void> {
     this.#isClosed = true;
     await this.channel.close();
-    await this.#client.close();
+    await this.#opened?.close();
+  }
+
+  get #client(): Client {
+    if (!this.#opened) throw new Error('it is not connected');
+    return this.#opened;
   }
 
   get #isModern(): boolean {

@@ -12,6 +12,7 @@ export const MESSAGE_TOO_LARGE = `it sent a message over the limit of ${formatBy
 const UNSUPPORTED_VERSION = -32022;
 const METHOD_NOT_FOUND = -32601;
 const SSE_REFUSAL = /^Error POSTing to endpoint \(HTTP (\d+)\)/;
+const REASON_LENGTH = 4000;
 const STDERR_LINES = 10;
 /** A runtime's stack trace would push the cause out of the last lines. */
 const STACK_FRAME = /^\s+at .*[\d)]( \{)?$|^Node\.js v\d|^[\s^~]*$/;
@@ -34,10 +35,43 @@ export class ScopeNeeded extends Error {
   }
 }
 
+/** A 401 or 403 to the probe, which some older servers give to any request that they do not know. */
+export class ProbeRefused extends Error {}
+
+/** Ends a handshake, which is to start over with the new credentials. */
+export class CredentialsRenewed extends Error {}
+
+/** A GET gave no `endpoint` event. There is a cause only if it says more than that this is no SSE server. */
+export class NoEventStream extends Error {}
+
+export class BothTransportsFailed extends Error {
+  readonly overHttp: unknown;
+  readonly overSse: unknown;
+
+  constructor(overHttp: unknown, overSse: unknown) {
+    super('neither Streamable HTTP nor SSE worked');
+    this.overHttp = overHttp;
+    this.overSse = overSse;
+  }
+}
+
 /** Whether a server that was asked for its protocol version gave no usable answer, as some of the older ones do. */
 export function failedProbe(error: unknown): boolean {
-  if (error instanceof SdkHttpError && error.status === 403) return true;
   return isTimeout(error) || (error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed);
+}
+
+export function wasProbeRefused(error: unknown): boolean {
+  return error instanceof Error && error.cause instanceof ProbeRefused;
+}
+
+/** Whether this answer to `initialize` may mean that the server has only the older SSE transport. */
+export function refusesPost(error: unknown): boolean {
+  return error instanceof SdkHttpError && [400, 404, 405].includes(error.status);
+}
+
+/** Only a server of the newer protocol version answers so. */
+export function namesUnsupportedVersion(error: unknown): boolean {
+  return error instanceof SdkHttpError && error.message.includes(String(UNSUPPORTED_VERSION));
 }
 
 export function isTimeout(error: unknown): boolean {
@@ -67,15 +101,20 @@ export function brokeOff(error: unknown): boolean {
 /** `redactor` goes first, since a cut could leave part of a secret. */
 export function describeServerError(error: unknown, stderr: string, redactor: Redactor): string {
   const clean = (text: string): string => redactor.text(printable(redactor.text(text)));
-  const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : '';
-  const data = error instanceof ProtocolError && error.data !== undefined ? `: ${stringifyJson(error.data)}` : '';
-  const code = error instanceof ProtocolError ? ` (error ${error.code}${data})` : '';
-  const reason = ellipsize(
-    oneLine(clean(status + errorMessage(error).replace('Error POSTing to endpoint: ', '') + code)),
-    4000,
-  );
+  const describe = (one: unknown, length: number): string => ellipsize(oneLine(clean(spellOut(one))), length);
+  const reason =
+    error instanceof BothTransportsFailed
+      ? `${describe(error.overHttp, REASON_LENGTH / 2)}; then as an SSE server: ${describe(error.overSse, REASON_LENGTH / 2)}`
+      : describe(error, REASON_LENGTH);
   const lines = clean(stderr.replaceAll('\r', '\n'))
     .split('\n')
     .filter((line) => !STACK_FRAME.test(line));
   return [reason, ...lines.slice(-STDERR_LINES).map((line) => ellipsize(line, 300))].join('\n');
+}
+
+function spellOut(error: unknown): string {
+  const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : '';
+  const data = error instanceof ProtocolError && error.data !== undefined ? `: ${stringifyJson(error.data)}` : '';
+  const code = error instanceof ProtocolError ? ` (error ${error.code}${data})` : '';
+  return status + errorMessage(error).replace('Error POSTing to endpoint: ', '') + code;
 }

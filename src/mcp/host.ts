@@ -18,9 +18,17 @@ export interface McpHost {
   elicit: Elicit;
 }
 
+/**
+ * What a transport to an HTTP server is for, where that changes how it starts.
+ * - `probe`: a refusal of its first request renews no credentials, and asks for no sign-in.
+ * - `after-refused-probe`: if its first request gets credentials renewed, it fails, so that the probe can have them.
+ * - `sse-fallback`: it is the older SSE transport, which the server may well not have.
+ */
+export type HandshakeStep = 'probe' | 'after-refused-probe' | 'sse-fallback';
+
 /** The way to one run of a server. It outlives a transport, so that a second handshake needs no second start. */
 export interface Channel {
-  transport(): Promise<Transport>;
+  transport(step?: HandshakeStep): Promise<Transport>;
   /** Resolves, with the reason, if the server goes away. */
   readonly lost: Promise<string>;
   /** Whether to ask for the newer protocol version first, which costs nothing where no process would be started. */

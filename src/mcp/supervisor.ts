@@ -252,7 +252,7 @@ function openChannel({ name, endpoint }: ServerConfig, host: McpHost): Channel {
     case 'sdk':
       return inProcess(endpoint.open);
     default:
-      return new RemoteChannel(endpoint, new Authorizer(name, endpoint, host));
+      return new RemoteChannel(endpoint, new Authorizer(name, endpoint, host), host.config.mcp);
   }
 }
 

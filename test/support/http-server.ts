@@ -1,4 +1,5 @@
 // Runs a spec of mcp-server.js on loopback: Streamable HTTP at /mcp, and SSE at /sse.
+// With `spec.sseOnly`, a status, /mcp is SSE too, and answers a POST with that status.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
@@ -20,7 +21,8 @@ export async function serveOverHttp(spec) {
     if (id && !sessions.has(id)) return res.writeHead(404).end('Session not found');
     if (pathname === '/messages') return sessions.get(id).handlePostMessage(req, res);
     if (id) return sessions.get(id).handleRequest(req, res);
-    if (pathname === '/sse') {
+    if (spec.sseOnly && req.method === 'POST') return res.writeHead(spec.sseOnly).end('Cannot POST');
+    if (pathname === '/sse' || spec.sseOnly) {
       const transport = new SSEServerTransport('/messages', res);
       sessions.set(transport.sessionId, transport);
       return createServer(spec).connect(transport);

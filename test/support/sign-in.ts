@@ -14,9 +14,9 @@ export function pasting(alter = (address) => address) {
   return { show, browser: false, pasted: async () => alter(await approve(page)) };
 }
 
-export async function guarded(world, { type, entry, does, ...options } = {}) {
+export async function guarded(world, { type, entry, does, sseOnly, ...options } = {}) {
   const authority = await serveAuthority(world, options);
-  const remote = await world.remote('notes', notes({ guard: authority.guard, entry }, does), type);
+  const remote = await world.remote('notes', notes({ guard: authority.guard, entry, sseOnly }, does), type);
   return { authority, remote };
 }
 

@@ -8,8 +8,8 @@ import { waitAtMost } from '../../platform/async.ts';
 import { createFetch, type Fetch, HEADER_FORM, isHeader } from '../../platform/http.ts';
 import { runCommand } from '../../platform/processes.ts';
 import type { RemoteEndpoint } from '../../types/servers.ts';
-import { ScopeNeeded, SignInNeeded } from '../errors.ts';
-import type { McpHost } from '../host.ts';
+import { CredentialsRenewed, ProbeRefused, ScopeNeeded, SignInNeeded } from '../errors.ts';
+import type { HandshakeStep, McpHost } from '../host.ts';
 import { type Grant, TokenFile } from './token-file.ts';
 
 /** To exit in the middle of a refresh would lose a token that can be had only once. */
@@ -42,7 +42,7 @@ export class Authorizer {
   }
 
   /** A refused request has not run, so it is safe to send again. */
-  async fetch(url: string | URL, init: RequestInit = {}, mayRenew = true): Promise<Response> {
+  async fetch(url: string | URL, init: RequestInit = {}, step?: HandshakeStep, mayRenew = true): Promise<Response> {
     this.#helped ??= this.#runHelper();
     const helped = this.#helped;
     const headers = new Headers(init.headers);
@@ -56,12 +56,17 @@ export class Authorizer {
     const response = await this.#fetch(url, { ...init, headers });
     const { status } = response;
     if ((status !== 401 && status !== 403) || this.#closing.signal.aborted) return response;
+    if (step === 'probe') {
+      await response.body?.cancel();
+      throw new ProbeRefused(`HTTP ${status}`);
+    }
     const mayRefresh = status === 401 && grant;
     if (mayRenew && (mayRefresh || this.#endpoint.headersHelper)) {
       await response.body?.cancel();
       if (this.#helped === helped) this.#helped = undefined;
       if (mayRefresh) await this.#refresh(grant);
-      return this.fetch(url, init, false);
+      if (step === 'after-refused-probe') throw new CredentialsRenewed();
+      return this.fetch(url, init, step, false);
     }
     if (!signsItself) await this.#throwIfChallenged(response);
     return response;

@@ -3,8 +3,6 @@
 import {
   type FetchLike,
   isJSONRPCRequest,
-  SSEClientTransport,
-  SseError,
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
@@ -12,25 +10,31 @@ import { waitAtMost } from '../../platform/async.ts';
 import { maskResponse, unmaskRequest } from '../../platform/exact-fetch.ts';
 import { maskNumbers, unmaskNumbers } from '../../platform/json.ts';
 import { LIMITS } from '../../platform/limits.ts';
+import type { McpConfig } from '../../types/config.ts';
 import type { RemoteEndpoint } from '../../types/servers.ts';
 import type { Authorizer } from '../auth/authorizer.ts';
 import { MESSAGE_TOO_LARGE } from '../errors.ts';
-import type { Channel } from '../host.ts';
+import type { Channel, HandshakeStep } from '../host.ts';
 import { toServerMessage } from './message.ts';
+import { asFallback, createSseTransport } from './sse.ts';
 
 const FAREWELL_MS = 500;
+const ENDPOINT_EVENT_MS = 5000;
+const REDIRECTS = [307, 308];
 const CONNECTION_CLOSED = -32000;
 
 export class RemoteChannel implements Channel {
   readonly lost: Promise<string>;
   readonly #endpoint: RemoteEndpoint;
   readonly #authorizer: Authorizer;
+  readonly #endpointEventMs: number;
   #lose: (reason: string) => void = () => {};
   #http: StreamableHTTPClientTransport | undefined;
 
-  constructor(endpoint: RemoteEndpoint, authorizer: Authorizer) {
+  constructor(endpoint: RemoteEndpoint, authorizer: Authorizer, { startTimeoutMs }: McpConfig) {
     this.#endpoint = endpoint;
     this.#authorizer = authorizer;
+    this.#endpointEventMs = Math.min(ENDPOINT_EVENT_MS, startTimeoutMs / 2);
     this.lost = new Promise((resolve) => {
       this.#lose = resolve;
     });
@@ -44,12 +48,20 @@ export class RemoteChannel implements Channel {
     return this.#authorizer.needsSignIn;
   }
 
-  async transport(): Promise<Transport> {
+  async transport(step?: HandshakeStep): Promise<Transport> {
     const { type, url, headers } = this.#endpoint;
-    const fetch: FetchLike = async (to, init) =>
-      maskResponse(this.#bounded(await this.#authorizer.fetch(to, unmaskRequest(init))));
+    let isFirst = true;
+    const fetch: FetchLike = async (to, init) => {
+      const response = await this.#authorizer.fetch(to, unmaskRequest(init), isFirst ? step : undefined);
+      // The SDK follows a redirect within the origin by sending the same request again.
+      if (!REDIRECTS.includes(response.status)) isFirst = false;
+      return maskResponse(this.#bounded(response));
+    };
     const options = { fetch, requestInit: { headers } };
-    if (type === 'sse') return withExactNumbers(this.#watched(new SSEClientTransport(new URL(url), options)));
+    if (type === 'sse' || step === 'sse-fallback') {
+      const sse = createSseTransport(new URL(url), options, () => this.#lose('its event stream ended'));
+      return withExactNumbers(type === 'sse' ? sse : asFallback(sse, this.#endpointEventMs));
+    }
     this.#http = new StreamableHTTPClientTransport(new URL(url), options);
     return withExactNumbers(failingBrokenStreams(this.#http));
   }
@@ -61,18 +73,6 @@ export class RemoteChannel implements Channel {
   async close(): Promise<void> {
     await this.#authorizer.close();
     if (this.#http) await waitAtMost(this.#http.terminateSession(), FAREWELL_MS);
-  }
-
-  /** An SSE session ends with its stream. The SDK would open another, and skip the handshake. */
-  #watched(transport: SSEClientTransport): Transport {
-    const start = transport.start.bind(transport);
-    let started = false;
-    transport.start = async () => {
-      await start();
-      started = true;
-    };
-    transport.onerror = (error) => started && error instanceof SseError && this.#lose('its event stream ended');
-    return transport;
   }
 
   #bounded(response: Response): Response {

@@ -3,9 +3,13 @@ import { failed, failing, serve } from '../../support/serving.ts';
 import { test } from '../../support/test.ts';
 import { ADD, MILK, notes, RAN } from '../../support/tools.ts';
 
-describe.for(['http', 'sse'])('a remote server over %s', (type) => {
+describe.for([
+  ['http', 'http'],
+  ['sse', 'sse'],
+  ['sse, with an http entry', 'http', 405],
+])('a remote server over %s', ([, type, sseOnly]) => {
   test('that restarts and forgets its session gets each call once', async ({ world }) => {
-    const { run, remote } = await serve(world, type, notes());
+    const { run, remote } = await serve(world, type, notes({ sseOnly }));
     await run(ADD, MILK);
     await remote.forget();
     expect(await Promise.all([run(ADD, MILK), run(ADD, MILK)])).toEqual([RAN, RAN]);
@@ -13,7 +17,7 @@ describe.for(['http', 'sse'])('a remote server over %s', (type) => {
   });
 
   test('whose session expires on a live connection gets each call once', async ({ world }) => {
-    const { run, remote } = await serve(world, type, notes());
+    const { run, remote } = await serve(world, type, notes({ sseOnly }));
     await run(ADD, MILK);
     remote.expire();
     expect(await Promise.all([run(ADD, MILK), run(ADD, MILK)])).toEqual([RAN, RAN]);
@@ -21,7 +25,7 @@ describe.for(['http', 'sse'])('a remote server over %s', (type) => {
   });
 
   test('that breaks off during a call is not sent it again', async ({ world }) => {
-    const { run, remote } = await serve(world, type, notes({}, { hang: true, progress: { progress: 1 } }));
+    const { run, remote } = await serve(world, type, notes({ sseOnly }, { hang: true, progress: { progress: 1 } }));
     expect(await run(ADD, MILK, { onProgress: remote.forget })).toEqual(failing('may or may not have taken effect'));
     expect(world.calls()).toHaveLength(1);
   });
@@ -29,14 +33,14 @@ describe.for(['http', 'sse'])('a remote server over %s', (type) => {
   test('that drops a call before any answer is not sent it again', async ({ world }) => {
     const network = { drops: false, dropped: 0 };
     const guard = (req, res) => network.drops && req.method === 'POST' && ++network.dropped && res.destroy();
-    const { run, connect } = await serve(world, type, notes({ guard }));
+    const { run, connect } = await serve(world, type, notes({ guard, sseOnly }));
     await connect('notes');
     network.drops = true;
     expect([await run(ADD, MILK), network.dropped]).toEqual([failing('may or may not have taken effect'), 1]);
   });
 
   test('that has gone away fails, and says why', async ({ world }) => {
-    const { run, remote, state } = await serve(world, type, notes());
+    const { run, remote, state } = await serve(world, type, notes({ sseOnly }));
     await run(ADD, MILK);
     await remote.close();
     expect(await run(ADD, MILK)).toEqual(failing('ECONNREFUSED'));
