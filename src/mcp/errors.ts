@@ -1,6 +1,6 @@
 // Tells apart the ways in which a server fails, and puts them in words that are safe to show and to send.
 
-import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
+import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from '@modelcontextprotocol/client';
 import { errorCode, errorMessage } from '../platform/errors.ts';
 import { stringifyJson } from '../platform/json.ts';
 import { LIMITS } from '../platform/limits.ts';
@@ -19,6 +19,8 @@ const STACK_FRAME = /^\s+at .*[\d)]( \{)?$|^Node\.js v\d|^[\s^~]*$/;
 
 /** A failed start that would only cost as much again if it were retried. */
 export class LimitExceeded extends Error {}
+
+export class StartTimedOut extends LimitExceeded {}
 
 export class SignInNeeded extends Error {
   constructor(server: string) {
@@ -96,6 +98,12 @@ export function wasNotReceived(error: unknown): boolean {
 /** Whether the network failed under a request, which the server may have had by then. */
 export function brokeOff(error: unknown): boolean {
   return error instanceof TypeError && /^(ECONNRESET|EPIPE|ETIMEDOUT|UND_ERR_SOCKET)$/.test(errorCode(error) ?? '');
+}
+
+/** Whether the fault may lie on the way to a remote server, rather than in what the server said or in the entry. */
+export function mayBeOnTheWay(error: unknown): boolean {
+  const kinds = [SdkError, SseError, TypeError, BothTransportsFailed, StartTimedOut];
+  return kinds.some((kind) => error instanceof kind) || (error instanceof Error && SSE_REFUSAL.test(error.message));
 }
 
 /** `redactor` goes first, since a cut could leave part of a secret. */

@@ -8,9 +8,19 @@ import { Authorizer } from './auth/authorizer.ts';
 import { TokenFile } from './auth/token-file.ts';
 import { McpConnection, type McpRequestOptions } from './connection.ts';
 import { callResourceTool } from './content.ts';
-import { brokeOff, describeServerError, isTimeout, LimitExceeded, SignInNeeded, wasNotReceived } from './errors.ts';
+import {
+  brokeOff,
+  describeServerError,
+  isTimeout,
+  LimitExceeded,
+  mayBeOnTheWay,
+  SignInNeeded,
+  StartTimedOut,
+  wasNotReceived,
+} from './errors.ts';
 import type { Channel, McpHost } from './host.ts';
 import { ListingTracker } from './listing.ts';
+import { encodeProxyCredentials, findProxy, nameProxy } from './proxy.ts';
 import { RemoteChannel } from './transports/remote.ts';
 import { StdioChannel } from './transports/stdio.ts';
 
@@ -167,7 +177,7 @@ export class Supervisor {
       const listed = connection.open(timeoutMs * 2).then(() => this.#listing.list(opening));
       const done = Promise.race([listed, died]).then(() => true);
       if (!(await withTimeout(done, timeoutMs)))
-        throw new LimitExceeded(`it did not start and list its tools in ${timeoutMs / 1000} s (MCP_TIMEOUT)`);
+        throw new StartTimedOut(`it did not start and list its tools in ${timeoutMs / 1000} s (MCP_TIMEOUT)`);
       void this.#watch(connection);
       this.#sleepWhenIdle();
     } catch (error) {
@@ -230,11 +240,13 @@ export class Supervisor {
   }
 
   #describe(error: unknown, connection?: McpConnection): string {
-    return describeServerError(
-      error,
-      connection?.channel.stderrTail() ?? '',
-      this.#host.redactor.with(this.config.privateValues),
-    );
+    const { endpoint, privateValues } = this.config;
+    const { proxies } = this.#host.config.mcp;
+    const redactor = this.#host.redactor.with([...privateValues, ...encodeProxyCredentials(proxies)]);
+    const description = describeServerError(error, connection?.channel.stderrTail() ?? '', redactor);
+    return 'url' in endpoint && mayBeOnTheWay(error)
+      ? nameProxy(findProxy(endpoint.url, proxies), description)
+      : description;
   }
 
   #publish(change: Partial<ServerState>): void {

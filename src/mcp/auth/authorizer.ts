@@ -10,6 +10,7 @@ import { runCommand } from '../../platform/processes.ts';
 import type { RemoteEndpoint } from '../../types/servers.ts';
 import { CredentialsRenewed, ProbeRefused, ScopeNeeded, SignInNeeded } from '../errors.ts';
 import type { HandshakeStep, McpHost } from '../host.ts';
+import { OAuthFetch } from './oauth-fetch.ts';
 import { type Grant, TokenFile } from './token-file.ts';
 
 /** To exit in the middle of a refresh would lose a token that can be had only once. */
@@ -92,7 +93,8 @@ export class Authorizer {
       const { grant } = stored;
       if (grant?.accessToken !== stale.accessToken || !grant.refreshToken) return stored;
       const { refresh } = await import('./oauth.ts');
-      return { ...stored, grant: await refresh(grant, grant.refreshToken, this.#endpoint, this.#fetch) };
+      const requests = new OAuthFetch(this.#fetch, this.#host.config.mcp.proxies);
+      return { ...stored, grant: await refresh(grant, grant.refreshToken, this.#endpoint, requests) };
     });
     this.#refreshing = Promise.allSettled([this.#refreshing, refreshing]);
     return (await refreshing).grant;

@@ -10,8 +10,10 @@ import { createFetch } from '../../platform/http.ts';
 import type { RemoteEndpoint } from '../../types/servers.ts';
 import { describeServerError } from '../errors.ts';
 import type { McpHost } from '../host.ts';
+import { encodeProxyCredentials } from '../proxy.ts';
 import type { Supervisor } from '../supervisor.ts';
 import { type Consent, requestGrant } from './oauth.ts';
+import { OAuthFetch } from './oauth-fetch.ts';
 import { TokenFile } from './token-file.ts';
 
 const PATH = '/callback';
@@ -36,9 +38,8 @@ export async function login(server: Supervisor, owner: Owner, io: LoginIo, signa
   // Its refusal says where to sign in, and for which scopes.
   await unlessAborted(server.connect(), signal);
   await signIn(name, endpoint, owner, io, signal).catch((error: unknown) => {
-    throw new Error(
-      `The sign-in to ${name} failed: ${describeServerError(error, '', owner.redactor.with(privateValues))}`,
-    );
+    const redactor = owner.redactor.with([...privateValues, ...encodeProxyCredentials(owner.config.mcp.proxies)]);
+    throw new Error(`The sign-in to ${name} failed: ${describeServerError(error, '', redactor)}`);
   });
   server.forgetListing();
   await unlessAborted(server.restart(), signal);
@@ -81,9 +82,13 @@ async function signIn(
       return Promise.race([returned, pasted]).finally(() => answered.abort());
     },
   };
+  const { proxies } = host.config.mcp;
+  const requests = new OAuthFetch(createFetch(proxies), proxies);
   try {
-    const fetch = createFetch(host.config.mcp.proxies);
-    const grant = await unlessAborted(requestGrant(endpoint, tokens.read(), consent, fetch, host.redactor), signal);
+    const granting = requestGrant(endpoint, tokens.read(), consent, requests, host.redactor);
+    const grant = await unlessAborted(granting, signal).catch((error: unknown) =>
+      Promise.reject(requests.explain(error)),
+    );
     if (!grant) throw new Error('it was interrupted');
     await tokens.update(({ challenge }) => ({ grant, challenge }));
   } finally {

@@ -15,14 +15,13 @@ import {
   type StoredOAuthClientInformation,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import type { Fetch } from '../../platform/http.ts';
 import type { Redactor } from '../../platform/redactor.ts';
 import { VERSION } from '../../platform/version.ts';
 import type { RemoteEndpoint } from '../../types/servers.ts';
 import { readIssuer, requireNamedIssuer } from './issuer.ts';
+import type { OAuthFetch } from './oauth-fetch.ts';
 import type { Grant, SignIn } from './token-file.ts';
 
-const REQUEST_MS = 30_000;
 /** The only answers which say that a grant is over. Any other error may pass. */
 const ENDED = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
 
@@ -44,10 +43,10 @@ export async function requestGrant(
   { url: serverUrl, oauth = {} }: RemoteEndpoint,
   { challenge }: SignIn,
   { redirectUrl, ask }: Consent,
-  fetch: Fetch,
+  requests: OAuthFetch,
   redactor: Redactor,
 ): Promise<Grant> {
-  const fetchFn = timed(fetch);
+  const fetchFn = requests.fetch;
   const state = randomUUID();
   const { clientId, clientSecret, authServerMetadataUrl } = oauth;
   const flow: {
@@ -102,6 +101,10 @@ export async function requestGrant(
     flow.discovery = await discoverOwn(serverUrl, error, fetchFn);
     return auth(provider, options);
   });
+  // With no metadata the SDK guesses the page, and with no client to register, nothing has tested the guess.
+  if (requests.wasObstructed && clientId !== undefined && !flow.discovery?.authorizationServerMetadata)
+    throw new Error("no authorization server's metadata was found");
+  requests.forgetObstacle();
   if (!flow.url || !/^https?:$/.test(flow.url.protocol)) throw new Error('its sign-in page is not a web address');
   const answer = await ask(flow.url, state);
   const authorizationCode = answer.get('code');
@@ -134,7 +137,7 @@ export async function refresh(
   grant: Grant,
   refreshToken: string,
   { oauth }: RemoteEndpoint,
-  fetch: Fetch,
+  requests: OAuthFetch,
 ): Promise<Grant | undefined> {
   const { issuer, client, resource } = grant;
   const configured = oauth?.clientId === client.client_id ? oauth.clientSecret : undefined;
@@ -144,12 +147,14 @@ export async function refresh(
       clientInformation: { ...client, client_secret: configured ?? client.client_secret },
       refreshToken,
       resource,
-      fetchFn: timed(fetch),
+      fetchFn: requests.fetch,
     });
     return { ...grant, ...toGrantTokens(tokens), scope: tokens.scope ?? grant.scope };
   } catch (cause) {
     if (cause instanceof OAuthError && ENDED.includes(cause.code)) return undefined;
-    throw new Error('its sign-in could not be renewed, and is kept for the next try', { cause });
+    throw new Error('its sign-in could not be renewed, and is kept for the next try', {
+      cause: requests.explain(cause),
+    });
   }
 }
 
@@ -175,8 +180,4 @@ async function discoverOwn(serverUrl: string, error: unknown, fetch: FetchLike):
   const found = await discoverAt(`${origin}/.well-known/oauth-authorization-server`, fetch);
   if (new URL(found.authorizationServerUrl).origin !== origin) throw error;
   return found;
-}
-
-function timed(fetch: Fetch): FetchLike {
-  return (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
 }

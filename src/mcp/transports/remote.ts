@@ -15,6 +15,7 @@ import type { RemoteEndpoint } from '../../types/servers.ts';
 import type { Authorizer } from '../auth/authorizer.ts';
 import { MESSAGE_TOO_LARGE } from '../errors.ts';
 import type { Channel, HandshakeStep } from '../host.ts';
+import { findProxy, nameProxy } from '../proxy.ts';
 import { toServerMessage } from './message.ts';
 import { asFallback, createSseTransport } from './sse.ts';
 
@@ -28,13 +29,15 @@ export class RemoteChannel implements Channel {
   readonly #endpoint: RemoteEndpoint;
   readonly #authorizer: Authorizer;
   readonly #endpointEventMs: number;
+  readonly #proxy: string | undefined;
   #lose: (reason: string) => void = () => {};
   #http: StreamableHTTPClientTransport | undefined;
 
-  constructor(endpoint: RemoteEndpoint, authorizer: Authorizer, { startTimeoutMs }: McpConfig) {
+  constructor(endpoint: RemoteEndpoint, authorizer: Authorizer, { startTimeoutMs, proxies }: McpConfig) {
     this.#endpoint = endpoint;
     this.#authorizer = authorizer;
     this.#endpointEventMs = Math.min(ENDPOINT_EVENT_MS, startTimeoutMs / 2);
+    this.#proxy = findProxy(endpoint.url, proxies);
     this.lost = new Promise((resolve) => {
       this.#lose = resolve;
     });
@@ -59,11 +62,13 @@ export class RemoteChannel implements Channel {
     };
     const options = { fetch, requestInit: { headers } };
     if (type === 'sse' || step === 'sse-fallback') {
-      const sse = createSseTransport(new URL(url), options, () => this.#lose('its event stream ended'));
+      const sse = createSseTransport(new URL(url), options, () =>
+        this.#lose(nameProxy(this.#proxy, 'its event stream ended')),
+      );
       return withExactNumbers(type === 'sse' ? sse : asFallback(sse, this.#endpointEventMs));
     }
     this.#http = new StreamableHTTPClientTransport(new URL(url), options);
-    return withExactNumbers(failingBrokenStreams(this.#http));
+    return withExactNumbers(failingBrokenStreams(this.#http, this.#proxy));
   }
 
   stderrTail(): string {
@@ -105,7 +110,7 @@ function withExactNumbers(transport: Transport): Transport {
 }
 
 /** Without this, a request whose stream breaks waits for its time-out. After a real answer, the second is ignored. */
-function failingBrokenStreams(transport: StreamableHTTPClientTransport): Transport {
+function failingBrokenStreams(transport: StreamableHTTPClientTransport, proxy: string | undefined): Transport {
   const send = transport.send.bind(transport);
   transport.send = (message, options) =>
     send(message, {
@@ -115,7 +120,7 @@ function failingBrokenStreams(transport: StreamableHTTPClientTransport): Transpo
         if (!isJSONRPCRequest(message)) return;
         const error = {
           code: CONNECTION_CLOSED,
-          message: 'The connection broke, and the call may or may not have taken effect',
+          message: nameProxy(proxy, 'The connection broke, and the call may or may not have taken effect'),
         };
         transport.onmessage?.({ jsonrpc: '2.0', id: message.id, error });
       },
