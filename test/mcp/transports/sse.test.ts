@@ -109,3 +109,16 @@ test.for([
   const { connect } = await serve(world, 'http', { guard });
   expect([await connect('notes'), [...methods]]).toMatchObject([failed(`HTTP ${status}`), ['POST']]);
 });
+
+test.for(['cab762e04925', '12345678901234567890'])(
+  'a session id that ends like a long number, %s, is sent back as it came',
+  async (id, { world }) => {
+    const endpoint = `/messages?sessionId=${id}`;
+    const guard = (req, res) =>
+      req.method === 'GET'
+        ? streaming(`event: endpoint\ndata: ${endpoint}\n\n`)(res)
+        : res.writeHead(500).end(`Sent to ${req.url}.`);
+    const { connect } = await serve(world, 'sse', { guard });
+    expect(await connect('notes')).toMatchObject(failed(`Sent to ${endpoint}.`));
+  },
+);
