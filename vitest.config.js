@@ -4,7 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     // These need a model on disk, a key or npm's registry, and have scripts of their own.
-    exclude: ['test/semantic/**', 'test/live/**', 'test/install/**'],
+    exclude: ['test/semantic/**', 'test/install/**'],
     testTimeout: 90_000,
     expect: { poll: { timeout: 20_000, interval: 25 }, requireAssertions: true },
     maxWorkers: 3,

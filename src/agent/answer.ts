@@ -8,6 +8,7 @@ import { isSentBack } from './hooks.ts';
 import type { TurnContext } from './session-state.ts';
 
 const MAX_STRUCTURED_ATTEMPTS = 5;
+const GIVES_UP = 'Cannot answer:';
 
 /** Judges the replies of one turn. Each method gives the turn's result, or `undefined` if the model must go on. */
 export class AnswerJudge {
@@ -24,7 +25,10 @@ export class AnswerJudge {
   async judgeText(text: string): Promise<TurnResult | undefined> {
     const { services, state } = this.#turn;
     if (services.answerTool) {
-      state.tellModel(`Only an answer that is given to ${ANSWER_TOOL} counts. Call it.`);
+      if (text.trim().startsWith(GIVES_UP)) return { kind: 'failed', message: text.trim() };
+      state.tellModel(
+        `Only an answer that is given to ${ANSWER_TOOL} counts. Call it. If no true one can be given, write "${GIVES_UP}" and why.`,
+      );
       return this.#countAttempt(`It did not call ${ANSWER_TOOL}.`);
     }
     if (text.trim()) return this.#unlessSentBack({ kind: 'answered', text });

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { getAllowance } from '../context/budget.ts';
 import { parseImage } from '../context/images.ts';
 import { resolvePath } from '../platform/files.ts';
-import { BYTES_PER_TOKEN } from '../platform/text.ts';
+import { BYTES_PER_TOKEN, formatList } from '../platform/text.ts';
 import { readTool } from '../tools/builtin/read.ts';
 import type { CallOrigin } from '../tools/tool.ts';
 import type { Folders } from '../types/config.ts';
@@ -17,6 +17,8 @@ const MAX_FILES = 20;
 const MENTION = /(?<=^|[\s([])@(?:"([^"\n]+)"|(\S+))/g;
 const CLOSING_MARKS = /[.,;:!?)\]'"]{1,4}$/;
 
+const LINE_NUMBERS = /(:|#L)\d+(-\d+)?$/;
+
 const BY_USER: CallOrigin = {
   kind: 'model',
   permissions: () => ({ mode: 'default' }),
@@ -29,7 +31,8 @@ export async function attachFiles(
 ): Promise<{ notices: Notice[]; images: ImagePart[] }> {
   const { services, state } = turn;
   const warn = (warning: string): void => state.events.emit({ type: 'warning', text: warning });
-  const mentioned = findMentions(text, services.config.folders);
+  const { files: mentioned, missing } = findMentions(text, services.config.folders);
+  if (missing.length > 0) warn(`Not attached, since the working folder has no such file: ${formatList(missing, 5)}.`);
   if (mentioned.length > MAX_FILES) warn(`Only the first ${MAX_FILES} files are attached.`);
   const paths = mentioned.slice(0, MAX_FILES);
   const resultBytes = (getAllowance(state.profile).results * BYTES_PER_TOKEN) / paths.length;
@@ -51,15 +54,16 @@ export async function attachFiles(
   return { notices, images };
 }
 
-/** The paths of the files that exist, as they were typed. */
-function findMentions(text: string, folders: Folders): string[] {
-  const paths = [...text.matchAll(MENTION)].flatMap(
-    ([, quoted, bare = '']) =>
-      (quoted ? [quoted] : [bare, bare.replace(CLOSING_MARKS, '')]).find((path) =>
-        isFile(resolvePath(path, folders)),
-      ) ?? [],
-  );
-  return [...new Set(paths)];
+/** The paths as they were typed. A word that does not end like a file's name may be a person's or a package's. */
+function findMentions(text: string, folders: Folders): Record<'files' | 'missing', string[]> {
+  const [files, missing] = [new Set<string>(), new Set<string>()];
+  for (const [, quoted, bare = ''] of text.matchAll(MENTION)) {
+    const trimmed = quoted ?? bare.replace(CLOSING_MARKS, '').replace(LINE_NUMBERS, '');
+    const path = [quoted ?? bare, trimmed].find((form) => isFile(resolvePath(form, folders)));
+    if (path) files.add(path);
+    else if (/\.[a-z]\w{0,4}$/i.test(trimmed)) missing.add(trimmed);
+  }
+  return { files: [...files], missing: [...missing] };
 }
 
 function isFile(path: string): boolean {

@@ -69,7 +69,6 @@ function fallBack(failure: ModelFailure, state: SessionState): boolean {
   const { nextFallback, profile } = state;
   if (failure.kind !== 'transient' || !failure.isOverloaded || !nextFallback) return false;
   state.fallback = nextFallback;
-  state.events.emit({ type: 'retry', retry: { attempt: 1, maxRetries: 1, delayMs: 0, failure } });
   state.events.emit({ type: 'warning', text: `${profile.id} is overloaded, so ${state.profile.id} takes this turn.` });
   return true;
 }

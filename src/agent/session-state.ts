@@ -11,6 +11,7 @@ import { UsageError } from '../platform/errors.ts';
 import { resolveModel } from '../providers/choice.ts';
 import type { ModelClient } from '../providers/client.ts';
 import type { ModelProfile } from '../providers/models.ts';
+import { explainUnpriced } from '../providers/spending.ts';
 import { SearchTrail } from '../search/learning/trail.ts';
 import type { SessionLog } from '../storage/session-log.ts';
 import { listUsableAgents } from '../tools/builtin/agent.ts';
@@ -145,7 +146,11 @@ export class SessionState {
 
   /** Why no request can be made, if so. */
   get modelProblem(): string | undefined {
-    return this.#services.model.directory.findProblem(this.#ownModel);
+    const { model, config } = this.#services;
+    const models = config.maxBudgetUsd
+      ? [undefined, ...config.fallbackModels].map((name) => this.#getProfile(name).id)
+      : [];
+    return model.directory.findProblem(this.#ownModel) ?? explainUnpriced(models);
   }
 
   get #storedModel(): ModelChoice | undefined {

@@ -1,9 +1,10 @@
 // Where the model runs, and how toolscout proves who is asking. The variables are Claude Code's.
 
 import { join } from 'node:path';
+import { unescape as decode } from 'node:querystring';
 import { UsageError } from '../platform/errors.ts';
 import { HEADER_FORM, isHeader } from '../platform/http.ts';
-import type { ApiConfig, AwsAccount, KeyHelper, Platform } from '../types/config.ts';
+import type { ApiConfig, AwsAccount, KeyHelper, Platform, Proxies } from '../types/config.ts';
 import type { Flags } from './flags.ts';
 import { readModelSettings } from './models.ts';
 import { findSecrets } from './secrets.ts';
@@ -51,7 +52,10 @@ export function readApi({ flags, variables, layers, userHome, model = 'sonnet' }
     models,
     headers,
     proxies,
-    secrets: findSecrets([...Object.entries(headers), ...others, ...addresses]),
+    secrets: [
+      ...findSecrets([...Object.entries(headers), ...others, ...addresses]),
+      ...encodeProxyCredentials(proxies),
+    ],
     maxRetries: variables.number('CLAUDE_CODE_MAX_RETRIES', 0) ?? 5,
     betas: readBetas(flags, variables),
     thinking: {
@@ -163,4 +167,13 @@ function customHeaders(variables: Variables): Record<string, string> {
     throw new UsageError(`${where} must be "Name: value": ${HEADER_FORM}.`);
   });
   return Object.fromEntries(pairs);
+}
+
+/** The proxies' credentials as they are sent, which a proxy's error page may quote. */
+function encodeProxyCredentials({ http, https }: Proxies): string[] {
+  return [http, https].flatMap((proxy) => {
+    if (!proxy) return [];
+    const { username, password } = new URL(proxy);
+    return username ? [Buffer.from(decode(`${username}:${password}`)).toString('base64')] : [];
+  });
 }

@@ -5,16 +5,16 @@ import { readTextFile } from '../platform/files.ts';
 import type { Flags } from './flags.ts';
 
 export function withPromptFiles<Given extends Flags>(flags: Given, cwd: string): Given {
-  function read(path: string | undefined): string | undefined {
-    const text = path === undefined ? undefined : readTextFile(resolve(cwd, path));
-    if (path === undefined || text?.trim()) return text;
-    throw new UsageError(
-      `The system prompt file ${resolve(cwd, path)} ${text === undefined ? 'is missing' : 'is empty'}.`,
-    );
+  function read(given: string): string {
+    const path = resolve(cwd, given);
+    const text = readTextFile(path);
+    if (text?.trim()) return text;
+    throw new UsageError(`The system prompt file ${path} is ${text === undefined ? 'missing' : 'empty'}.`);
   }
+  const { systemPromptFile: whole, appendSystemPromptFile: added } = flags;
   return {
     ...flags,
-    systemPrompt: read(flags.systemPromptFile) ?? flags.systemPrompt,
-    appendSystemPrompt: read(flags.appendSystemPromptFile) ?? flags.appendSystemPrompt,
+    ...(whole !== undefined && { systemPrompt: read(whole) }),
+    ...(added !== undefined && { appendSystemPrompt: read(added) }),
   };
 }

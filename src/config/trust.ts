@@ -11,6 +11,9 @@ import type { ServerSource } from './server-sources.ts';
 import type { Settings } from './settings.ts';
 import type { Store } from './store.ts';
 
+/** Ends the warning about a project's file that cannot be read. */
+export const LEFT_OUT = 'Its servers are left out.';
+
 export class Trust {
   /** What was held back, to ask or warn about. */
   readonly untrusted: UntrustedEntry[] = [];
@@ -79,7 +82,7 @@ export class Trust {
       return read();
     } catch (error) {
       if (this.#wholeProject || !(error instanceof UsageError)) throw error;
-      this.warnings.push(`${error.message} Its servers are left out.`);
+      this.warnings.push(`${error.message} ${LEFT_OUT}`);
       return [];
     }
   }

@@ -116,9 +116,10 @@ function renderEntry(entry: Entry): string[] {
         `${entry.isError ? 'Error' : 'Result'} from ${entry.tool}: ${found}${ellipsize(joinText(entry.content), MAX_RESULT_LENGTH)}`,
       ];
     }
+    case 'notice':
+      return entry.file || entry.jobs ? [ellipsize(entry.text, MAX_RESULT_LENGTH)] : [];
     case 'inner-call':
     case 'subagent-usage':
-    case 'notice':
       return [];
   }
 }

@@ -20,7 +20,7 @@ import {
 } from './errors.ts';
 import type { Channel, McpHost } from './host.ts';
 import { ListingTracker } from './listing.ts';
-import { encodeProxyCredentials, findProxy, nameProxy } from './proxy.ts';
+import { findProxy, nameProxy } from './proxy.ts';
 import { RemoteChannel } from './transports/remote.ts';
 import { StdioChannel } from './transports/stdio.ts';
 
@@ -242,7 +242,7 @@ export class Supervisor {
   #describe(error: unknown, connection?: McpConnection): string {
     const { endpoint, privateValues } = this.config;
     const { proxies } = this.#host.config.mcp;
-    const redactor = this.#host.redactor.with([...privateValues, ...encodeProxyCredentials(proxies)]);
+    const redactor = this.#host.redactor.with(privateValues);
     const description = describeServerError(error, connection?.channel.stderrTail() ?? '', redactor);
     return 'url' in endpoint && mayBeOnTheWay(error)
       ? nameProxy(findProxy(endpoint.url, proxies), description)

@@ -3,7 +3,8 @@
 import { maskJson, unmaskJson } from './json.ts';
 import { rewriteLines } from './lines.ts';
 
-const EVENT_DATA = /(?<![^\r\n])data:[^\r\n]*/g;
+/** But not an address, such as the `endpoint` of an MCP server, whose session id may end like a long number. */
+const EVENT_DATA = /(?<![^\r\n])data:(?! ?[\w.:-]*[/?])[^\r\n]*/g;
 
 /** The request with its masked numbers written out. The same object if it has none. */
 export function unmaskRequest(init: RequestInit | undefined): RequestInit | undefined {

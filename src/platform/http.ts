@@ -95,7 +95,7 @@ export function createFetch(proxies: Proxies, { repeatable = false, idleMs }: Fe
       if (cause instanceof UsageError) throw cause;
       outgoing.signal?.throwIfAborted();
       // The SDKs know a network failure by this type.
-      throw new TypeError(proxy ? `through the proxy ${new URL(proxy).host}` : errorMessage(cause), { cause });
+      throw new TypeError(proxy ? `through the proxy ${formatProxy(proxy)}` : errorMessage(cause), { cause });
     }
   };
 }
@@ -160,6 +160,12 @@ function toResponse(
 export function proxyFor(url: URL, { http, https, exempt }: Proxies): string | undefined {
   const proxy = url.protocol === 'https:' ? (https ?? http) : http;
   return proxy && !exempt.some((entry) => matchesNoProxy(entry, url)) ? proxy : undefined;
+}
+
+/** Its host and port, without its credentials. */
+export function formatProxy(proxy: string): string {
+  const { hostname, port, protocol } = new URL(proxy);
+  return `${hostname}:${port || (protocol === 'https:' ? 443 : protocol === 'http:' ? 80 : 1080)}`;
 }
 
 /** An entry is `*`, a range such as 10.0.0.0/8, or a host with its subdomains and perhaps a port. */

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessAborted } from '../platform/async.ts';
 import { errorMessage } from '../platform/errors.ts';
-import { proxyFor } from '../platform/http.ts';
+import { formatProxy, proxyFor } from '../platform/http.ts';
 import type { ModelChoice, ProviderName } from '../types/config.ts';
 import type { ModelFailure, ModelRequest, Provider, ReplyEvent, Retry } from '../types/provider.ts';
 import type { ProviderHost } from './anthropic/key-helper.ts';
@@ -90,7 +90,7 @@ export class ModelClient {
       ...failure,
       message: failure.message.replace(
         /^The API answered/,
-        () => `The API, or the proxy ${new URL(proxy).host} before it, answered`,
+        () => `The API, or the proxy ${formatProxy(proxy)} before it, answered`,
       ),
     };
   }

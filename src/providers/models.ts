@@ -88,6 +88,12 @@ export function isClaudeName(name: string): boolean {
   return parseAlias(name) !== undefined || /^(([\w-]+\.)*claude-|arn:aws[\w-]*:bedrock:)/i.test(name.trim());
 }
 
+export function isUncached(model: string, { uncached, pins }: ModelSettings): boolean {
+  return (
+    uncached === 'all' || uncached.some((family) => parseClaudeId(model)?.family === family || pins[family] === model)
+  );
+}
+
 /** The family comes first since Claude 4, and last before it. A date after the version is no minor version. */
 export function parseClaudeId(id: string): ClaudeId | undefined {
   const number = String.raw`(?<major>\d)(?:[-.](?<minor>\d))?(?!\d)`;

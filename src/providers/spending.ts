@@ -3,6 +3,12 @@ import type { Reply } from '../types/messages.ts';
 import type { ModelFailure } from '../types/provider.ts';
 import { addUsage, listPrice } from './prices.ts';
 
+/** Why a budget cannot be kept with these models, if so. */
+export function explainUnpriced(models: readonly string[]): string | undefined {
+  const unpriced = models.find((model) => listPrice(model, addUsage([])) === undefined);
+  return unpriced && `The price of ${unpriced} is unknown, so --max-budget-usd cannot be kept. Use --max-turns.`;
+}
+
 export class Spending {
   readonly #limit: number | undefined;
   #dollars = 0;
@@ -18,11 +24,8 @@ export class Spending {
   /** Why no more may be asked of `model`, if so. A request's cost is known only after it, so the last one overshoots. */
   check(model: string): ModelFailure | undefined {
     if (this.#limit === undefined) return undefined;
-    if (listPrice(model, addUsage([])) === undefined)
-      return {
-        kind: 'fatal',
-        message: `The price of ${model} is unknown, so --max-budget-usd cannot be kept. Use --max-turns.`,
-      };
+    const problem = explainUnpriced([model]);
+    if (problem) return { kind: 'fatal', message: problem };
     if (this.#dollars < this.#limit) return undefined;
     const message = `Stopped at $${this.#dollars.toFixed(4)}, with a limit of $${this.#limit} (--max-budget-usd).`;
     return { kind: 'over-budget', message };

@@ -1,7 +1,7 @@
 // What files held before Edit and Write changed them, and how to get back there. The bytes lie beside the log, each
 // version under its hash. The log says only which version a file had, and when.
 import { createHash } from 'node:crypto';
-import { existsSync, lstatSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { groupBy } from '../platform/collections.ts';
 import { errorMessage } from '../platform/errors.ts';
@@ -26,6 +26,7 @@ export interface ChangedFile {
   hasOtherChanges: boolean;
   /** The outermost folder that was made for it. */
   madeFolder: string | undefined;
+  mode: number | undefined;
   /** Why it can be neither compared nor restored. */
   problem?: string;
 }
@@ -61,13 +62,14 @@ export class Checkpoints {
   }
 
   /** A restore is a change like any other, so what it replaces is kept too. Gives the path of that copy. */
-  restore({ path, original, current, madeFolder, problem }: ChangedFile): string | undefined {
+  restore({ path, original, current, madeFolder, mode, problem }: ChangedFile): string | undefined {
     if (problem) throw new Error(problem);
     const [wanted, found] = [this.read(original), readCurrent(path)];
     const replaced = found ? this.#keep(found) : null;
     if (replaced !== current) throw new Error('it changed just now');
     if (wanted) writeWholeFile(path, wanted);
     else rmSync(path);
+    if (wanted && !found && mode !== undefined) chmodSync(path, mode);
     this.#record(path, replaced, original);
     if (!wanted && madeFolder) removeEmptyFolders(dirname(path), madeFolder);
     return replaced === null ? undefined : locate(this.#log.folders[0], replaced);
@@ -80,7 +82,7 @@ export class Checkpoints {
     const ours = new Set([first.before]);
     for (const { before, after } of checkpoints) if (ours.has(before)) ours.add(after);
 
-    const file = { path: first.path, original: first.before, madeFolder: first.madeFolder };
+    const file = { path: first.path, original: first.before, madeFolder: first.madeFolder, mode: first.mode };
     try {
       const path = this.read(first.exactPath ?? null)?.toString() ?? first.path;
       const bytes = readCurrent(path);
@@ -94,7 +96,8 @@ export class Checkpoints {
   #record(real: string, before: Version, after: Version, madeFolder?: string): void {
     const path = this.#redactor.text(real);
     const place = path === real ? { path, madeFolder } : { path, exactPath: this.#keep(Buffer.from(real)) };
-    this.#log.appendRecord({ type: 'checkpoint', ...place, before, after });
+    const stats = lstatSync(real, { throwIfNoEntry: false });
+    this.#log.appendRecord({ type: 'checkpoint', ...place, before, after, mode: stats && stats.mode & 0o777 });
   }
 
   #keep(bytes: Buffer): string {

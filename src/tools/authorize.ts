@@ -108,11 +108,12 @@ async function authorizeModel(
   };
   const approval = await unlessAborted(origin.approve(request, signal), signal);
   if (!approval) return { outcome: failure(NEVER_RAN) };
-  if (approval.behavior === 'deny')
-    return refusal(
-      `the user said no${approval.message ? `: ${approval.message}` : ''}`,
-      isPlan ? 'The mode is still plan.' : '',
-    );
+  if (approval.behavior === 'deny') {
+    const words = approval.message ? `: ${approval.message}` : '';
+    if (!isPlan) return refusal(`the user said no${words}`);
+    const text = `The user sent the plan back${words}\nThe mode is still plan. Revise the plan, or ask what should change.`;
+    return { outcome: { ...failure(text), refusal: `the user said no${words}` } };
+  }
   if (rememberable && (approval.remember === 'tool' || approval.remember === 'server'))
     remember(request, approval.remember, services);
   return { changedInput: approval.input };

@@ -1,7 +1,8 @@
 // What WebFetch does: it follows redirects under the rules, keeps to the limits, and turns a body into a result.
 import { isUtf8 } from 'node:buffer';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { getEncoding } from 'encoding-sniffer/sniffer';
-import { errorMessage } from '../platform/errors.ts';
+import { errorCode, errorMessage } from '../platform/errors.ts';
 import { createFetch } from '../platform/http.ts';
 import { LIMITS } from '../platform/limits.ts';
 import { ellipsize, formatBytes, pluralize } from '../platform/text.ts';
@@ -16,6 +17,8 @@ const ACCEPT = 'text/markdown, text/html;q=0.9, */*;q=0.8';
 const LOOPBACK = ['localhost', '127.0.0.0/8', '::1'];
 const TEXT_TYPE = /^text\/|\b(json|xml|javascript|yaml|toml)\b/;
 const MAX_ERROR_PAGE_LENGTH = 2000;
+const START_UP_MS = 10_000;
+const RETRY_MS = 200;
 
 interface Download {
   url: URL;
@@ -33,7 +36,7 @@ interface Departure {
 export async function fetchPage(url: URL, context: CallContext): Promise<Outcome> {
   const deadline = AbortSignal.timeout(LIMITS.fetchMs);
   try {
-    const answer = await download(url, AbortSignal.any([context.signal, deadline]), context);
+    const answer = await downloadWhenUp(url, AbortSignal.any([context.signal, deadline]), context);
     const outcome = 'to' in answer ? await depart(answer, context) : await toOutcome(answer, context);
     const last = 'to' in answer ? answer.to : answer.url;
     return last === url ? outcome : { ...outcome, parts: [textPart(`Redirected to ${last}`), ...outcome.parts] };
@@ -41,6 +44,21 @@ export async function fetchPage(url: URL, context: CallContext): Promise<Outcome
     if (context.signal.aborted) return failure(INTERRUPTED);
     const cause = error === deadline.reason ? `it took over ${LIMITS.fetchMs / 1000} s` : errorMessage(error);
     return failure(`Cannot fetch ${url}: ${cause}.`);
+  }
+}
+
+/** A server that the model has only just started may not listen yet. */
+async function downloadWhenUp(url: URL, signal: AbortSignal, context: CallContext): Promise<Download | Departure> {
+  for (;;) {
+    try {
+      return await download(url, signal, context);
+    } catch (error) {
+      const isStarting = context.shell?.state.running.some(
+        ({ startedAt }) => performance.now() - startedAt < START_UP_MS,
+      );
+      if (!isStarting || errorCode(error) !== 'ECONNREFUSED') throw error;
+      await sleep(RETRY_MS);
+    }
   }
 }
 
@@ -74,7 +92,8 @@ function parseLocation(header: string, from: URL): URL {
 /** Another host is a call of its own, for the hooks, the rules and the user to judge. */
 async function depart({ to, redirects }: Departure, context: CallContext): Promise<Outcome> {
   const call = { name: 'WebFetch', input: { url: to.href } };
-  return (await context.execute(call, { ...context, redirects, onStart: undefined })).outcome;
+  const { outcome } = await context.execute(call, { ...context, redirects, onStart: undefined });
+  return outcome.refusal ? { ...outcome, refusal: `of its redirect to ${to.hostname}: ${outcome.refusal}` } : outcome;
 }
 
 /** The limit is on the bytes after they are unpacked. */

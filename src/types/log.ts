@@ -149,6 +149,8 @@ export interface Checkpoint {
   exactPath?: string;
   before: string | null;
   after: string | null;
+  /** The file's permission bits, for when it has to be made again. */
+  mode?: number | undefined;
   /** The outermost folder that is made for it. */
   madeFolder?: string | undefined;
 }

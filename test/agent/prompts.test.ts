@@ -46,6 +46,24 @@ test('@path attaches nothing that a rule denies, and nothing outside the chat', 
   expect(chat.warnings()).toMatch(/@\.env is not attached, because of the deny rule/);
 });
 
+test('a file that is not there is reported, and a name or a package is not', async ({ world }) => {
+  world.write('cart.js', 'total = 1\n');
+  const requests = await world.script();
+  const chat = openChat(world);
+  await chat.say('Ask @ann about @types/node, @cart.js:1 and @crat.js.');
+  expect(chat.warnings()).toMatch(/no such file: crat\.js\.$/);
+  expect(requests[0].last).toContain('total = 1');
+});
+
+test('a compaction is shown what was attached', async ({ world }) => {
+  world.write('rules.txt', 'Never rename.\n');
+  await world.script();
+  const chat = openChat(world);
+  await chat.say('Keep to @rules.txt');
+  await chat.command('/compact');
+  expect(world.api.summaries[0].raw).toContain('Never rename.');
+});
+
 test('!command starts no turn, and the model sees it with the next prompt', async ({ world }) => {
   const requests = await world.script();
   const chat = openChat(world, { permissionMode: 'default' });

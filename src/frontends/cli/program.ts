@@ -18,6 +18,8 @@ Examples:
   toolscout                                   open the chat
   ENABLE_TOOL_SEARCH=auto:15 toolscout        search once tools pass 15% of the window
   git diff | toolscout -p "review this"       answer one prompt
+  toolscout --provider openai --model gpt-5   use another provider
+  toolscout doctor                            check your endpoint and your servers
   toolscout mcp add memory -- npx -y @modelcontextprotocol/server-memory
   toolscout search "post a slack message"     see what the model would find
   toolscout call memory/read_graph            run a tool without a model`;
@@ -51,6 +53,9 @@ export function buildProgram(promptOnly: boolean, signal: AbortSignal, onDone: (
   for (const [heading, options] of Object.entries(FLAG_GROUPS))
     for (const option of options) program.addOption(option.helpGroup(heading));
 
+  // Commander gives a lone --no-… flag a default, which would pass for one that was typed.
+  delete program.opts().sessionPersistence;
+
   if (promptOnly) return program;
 
   program.helpCommand('help [command]', 'print the help of a command');
@@ -62,6 +67,15 @@ export function buildProgram(promptOnly: boolean, signal: AbortSignal, onDone: (
   command('status', 'show whether search is on and why, the token budget, and each server').action(
     act(async (_words, invocation) => (await import('./commands/status.ts')).showStatus(invocation)),
   );
+  command('doctor', 'try your endpoint and your servers, and say what to change')
+    .allowExcessArguments()
+    .action(
+      act(async (words, invocation) =>
+        words.length === 0
+          ? (await import('./commands/doctor.ts')).runDoctor(invocation)
+          : converse(['doctor', ...words], invocation, program),
+      ),
+    );
   offline('tools [filter]', 'list the tools').action(
     act(async ([filter = ''], invocation) => (await import('./commands/tools.ts')).listTools(filter, invocation)),
   );

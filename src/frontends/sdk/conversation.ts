@@ -72,6 +72,10 @@ export class Conversation {
     this.commands = [compactCommand, ...listSkillCommands(runtime.skills, [compactCommand])];
     this.#session.subscribe((event) => this.#follow(event));
     runtime.warnings.subscribe(listener.onWarning);
+    if (options.forkSession && !options.resume)
+      listener.onWarning(
+        '--fork-session has nothing to copy without --resume or --continue, so this is a new session.',
+      );
     runtime.pool.start();
   }
 

@@ -10,7 +10,6 @@ import { createFetch } from '../../platform/http.ts';
 import type { RemoteEndpoint } from '../../types/servers.ts';
 import { describeServerError } from '../errors.ts';
 import type { McpHost } from '../host.ts';
-import { encodeProxyCredentials } from '../proxy.ts';
 import type { Supervisor } from '../supervisor.ts';
 import { type Consent, requestGrant } from './oauth.ts';
 import { OAuthFetch } from './oauth-fetch.ts';
@@ -38,7 +37,7 @@ export async function login(server: Supervisor, owner: Owner, io: LoginIo, signa
   // Its refusal says where to sign in, and for which scopes.
   await unlessAborted(server.connect(), signal);
   await signIn(name, endpoint, owner, io, signal).catch((error: unknown) => {
-    const redactor = owner.redactor.with([...privateValues, ...encodeProxyCredentials(owner.config.mcp.proxies)]);
+    const redactor = owner.redactor.with(privateValues);
     throw new Error(`The sign-in to ${name} failed: ${describeServerError(error, '', redactor)}`);
   });
   server.forgetListing();

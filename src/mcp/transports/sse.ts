@@ -2,7 +2,6 @@
 
 import { type FetchLike, SSEClientTransport, SseError, type Transport } from '@modelcontextprotocol/client';
 import { withTimeout } from '../../platform/async.ts';
-import { unmaskJson } from '../../platform/json.ts';
 import { NoEventStream } from '../errors.ts';
 
 /** With 5xx, the answers to a GET that an SSE server, or what stands before it, may give too. */
@@ -22,8 +21,7 @@ export function createSseTransport(url: URL, { fetch, requestInit }: SseOptions,
       thrown = error;
       throw error;
     });
-  const post: FetchLike = (to, init) => fetch(unmaskAddress(to), init);
-  const transport = new SSEClientTransport(url, { fetch: post, requestInit, eventSourceInit: { fetch: get } });
+  const transport = new SSEClientTransport(url, { fetch, requestInit, eventSourceInit: { fetch: get } });
   const start = transport.start.bind(transport);
   let started = false;
   transport.start = async () => {
@@ -49,14 +47,6 @@ export function asFallback(transport: Transport, waitMs: number): Transport {
     throw new NoEventStream('it gave no endpoint event', { cause });
   };
   return transport;
-}
-
-/** Numbers are masked in every event, so also in an `endpoint` whose session id happens to end like a long one. */
-function unmaskAddress(address: string | URL): string {
-  return String(address).replace(/%22([^%]+)%22$/, (written, inner: string) => {
-    const unmasked = unmaskJson(`"${inner}"`);
-    return unmasked.startsWith('"') ? written : unmasked;
-  });
 }
 
 function meansNoSseServer(error: unknown): boolean {

@@ -1,10 +1,10 @@
 // Our request as the body of a Messages API request: deferred tools, cache marks and thinking.
 import type { Tool as ApiTool, ContentBlockParam, MessageCreateParamsBase } from '@anthropic-ai/sdk/resources/messages';
-import type { ApiConfig, Effort, ModelSettings, Thinking } from '../../types/config.ts';
+import type { ApiConfig, Effort, Thinking } from '../../types/config.ts';
 import type { Message, ReplyBlock, UserBlock } from '../../types/messages.ts';
 import type { ModelRequest } from '../../types/provider.ts';
 import type { ToolDefinition } from '../../types/tools.ts';
-import { type ClaudeId, parseClaudeId } from '../models.ts';
+import { type ClaudeId, isUncached, parseClaudeId } from '../models.ts';
 import { encodeBlock, encodePart, encodeResultPart } from './wire.ts';
 
 const MIN_THINKING_TOKENS = 1024;
@@ -47,12 +47,6 @@ export function encodeRequest(request: ModelRequest, api: ApiConfig): MessageCre
     ...(thinking ? { thinking } : {}),
     ...(effort ? { output_config: { effort } } : {}),
   };
-}
-
-export function isUncached(model: string, { uncached, pins }: ModelSettings): boolean {
-  return (
-    uncached === 'all' || uncached.some((family) => parseClaudeId(model)?.family === family || pins[family] === model)
-  );
 }
 
 /** The highest level up to `effort` that the model takes, if it takes any. */

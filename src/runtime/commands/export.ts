@@ -69,7 +69,7 @@ function renderBlock(block: ReplyBlock, results: ReadonlyMap<string, CallResult>
   const output = result && (result.diff ?? (found || joinText(result.content)));
   return [
     `**${name}**${result?.isError ? ' (failed)' : ''}`,
-    fence(stringifyJson(input), 'json'),
+    name === 'ExitPlanMode' ? String(input.plan) : fence(stringifyJson(input), 'json'),
     ...(output ? [fence(output, result.diff ? 'diff' : '')] : []),
   ];
 }

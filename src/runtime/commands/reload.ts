@@ -1,5 +1,7 @@
 // /mcp reload: takes in the servers as the files have them now. A project's new entries need trust, as at the start.
 import type { Setup } from '../../config/load.ts';
+import { LEFT_OUT } from '../../config/trust.ts';
+import { UsageError } from '../../platform/errors.ts';
 import { escapeInvisible, formatList } from '../../platform/text.ts';
 import type { UntrustedEntry } from '../../types/config.ts';
 import type { CommandContext, CommandOutput } from './command.ts';
@@ -14,6 +16,10 @@ const TRUST = [
 export async function reloadServers(context: CommandContext): Promise<CommandOutput> {
   const { services, signal } = context;
   const first = services.readSetup();
+  const broken = first.config.warnings.find(
+    (warning) => warning.endsWith(LEFT_OUT) && !services.startUpWarnings.includes(warning),
+  );
+  if (broken) throw new UsageError(broken.replace(LEFT_OUT, 'Nothing was changed.'));
   const { config } = (await askTrust(first, context)) ? services.readSetup() : first;
   const changes = await services.replaceServers(config);
   await services.pool.settle(signal);

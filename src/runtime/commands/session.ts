@@ -103,7 +103,7 @@ export const SESSION_COMMANDS: SlashCommand[] = [
 function listEarlierSessions({ services, state }: CommandContext): { label: string; value: string }[] {
   const others = services.archive.list().filter(({ id }) => id !== state.log.id);
   return searchSessions(others.slice(0, SESSIONS_OFFERED)).map(({ id, updatedAt, title }) => ({
-    label: `${formatAge(updatedAt)} · ${title}`,
+    label: `${id.slice(0, 8)} · ${formatAge(updatedAt)} · ${title}`,
     value: id,
   }));
 }

@@ -99,6 +99,7 @@ async function goBack(prompt: LoggedPrompt, scope: Scope, context: CommandContex
     ...notes,
     kept.length > 0 && `Left as they are: ${formatList(kept, MAX_NAMED)}.`,
     lasting.length > 0 && `What these did cannot be undone: ${formatList(lasting, MAX_NAMED)}.`,
+    state.shell.running.length > 0 && 'Commands in the background go on. /jobs lists and stops them.',
   ];
   return { kind: 'rewound', text: lines.filter(Boolean).join('\n'), prompt: scope === 'files' ? undefined : typed };
 }
@@ -112,7 +113,7 @@ async function confirmOverwrites(files: ChangedFile[], context: CommandContext):
       { label: 'Keep it as it is', value: 'keep' },
       { label: `${file.original ? 'Restore' : 'Delete'} it all the same`, value: 'restore' },
     ];
-    const title = `${shorten(file.path, context)} has changes that you or a command made since.`;
+    const title = `${shorten(file.path, context)} ${file.current ? 'has changes that you or a command made' : 'was deleted by you or a command'} since.`;
     const answer = file.hasOtherChanges ? await (dialogs?.choose(title, choices, signal) ?? 'keep') : 'restore';
     if (!answer) return undefined;
     if (answer === 'restore') confirmed.push(file);
@@ -159,6 +160,7 @@ function compare(file: ChangedFile, context: CommandContext): { diff: string; no
       before: decode(openCheckpoints(context).read(file.original)),
       after: decode(readCurrent(file.path)),
     };
+    if (`${change.before}${change.after}`.includes('\0')) return { diff: '', note: 'binary' };
     const notes = [
       !file.original && 'new',
       !file.current && 'deleted',

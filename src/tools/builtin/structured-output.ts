@@ -7,13 +7,16 @@ import { ANSWER_TOOL, type JsonObject, success } from '../../types/tools.ts';
 import { formatArguments, type Tool } from '../tool.ts';
 
 /** A server's schema is mended of these. The user's would then let through what it was meant to keep out. */
-const FAULTS = ['invalid keyword values', 'references to nothing'];
+const FAULTS = new Map([
+  ['invalid keyword values', 'such as a misspelled "type" or a broken "pattern"'],
+  ['references to nothing', 'in a "$ref"'],
+]);
 
 export function createAnswerTool(schema: JsonObject, redactor: Redactor): Tool {
   const adapted = adaptSchema(schema, redactor);
   if (typeof adapted === 'string') throw new UsageError(`The JSON schema cannot be a tool's input: ${adapted}.`);
-  const fault = FAULTS.find((change) => adapted.changes.includes(change));
-  if (fault) throw new UsageError(`The JSON schema is not valid: it has ${fault}.`);
+  const fault = adapted.changes.find((change) => FAULTS.has(change));
+  if (fault) throw new UsageError(`The JSON schema is not valid: it has ${fault}, ${FAULTS.get(fault)}.`);
   return {
     name: ANSWER_TOOL,
     definition: {

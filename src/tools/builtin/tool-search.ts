@@ -53,7 +53,7 @@ export const searchTool: BuiltInTool = defineTool({
     const unsearched = listUnsearched(pool.catalog.servers, found.misses.length + unmatched.length > 0);
     // The user sees these too.
     const notes = joinLines([
-      ...found.misses,
+      ...(own.length > 0 && selected.length === 0 ? [] : found.misses),
       describeUnmatched(unmatched),
       own.length === 0 && found.remark,
       left.length > 0 && `Found too, but not loaded for lack of room: ${formatList(left, MAX_RESULTS)}.`,

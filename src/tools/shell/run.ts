@@ -35,7 +35,7 @@ function startJob(command: string, { shell, services }: CallContext): Outcome {
   if (!shell) return failure('Only a session can keep a command in the background.');
   const job = shell.state.add(() => new Job(command, shell.folder ?? services.config.folders.cwd, shell.log, services));
   const text = [
-    `Started ${job.id}. Its output goes to ${job.outputFile}`,
+    `Started ${job.id}, which may need a moment to be ready. Its output goes to ${job.outputFile}`,
     shell.state.wakesModel
       ? 'You will be told when it ends, also after you have answered. TaskStop ends it.'
       : 'You will be told if it ends. TaskStop ends it, and so may your final answer.',

@@ -51,6 +51,11 @@ test.for(Object.keys(WAYS))('only an answer that fits the JSON schema ends the t
   expect(requests.map(({ results }) => results[0]?.isError)).toEqual([undefined, undefined, true]);
 });
 
+test('a model that cannot answer truthfully can say so, and the run fails', async ({ world }) => {
+  await world.script(['The tests may not run.', 'Cannot answer: the tests may not run.']);
+  expect(await WAYS.flags(world)).toMatchObject({ code: 1, errors: ['Cannot answer: the tests may not run.'] });
+});
+
 test('five wrong answers end the run, and a right one leaves no turn cut short', async ({ world }) => {
   const requests = await world.script([...Array(5).fill(answer('many')), answer(1), answer(2)]);
   expect(await WAYS.flags(world)).toMatchObject({ code: 1, subtype: 'error_max_structured_output_retries' });
@@ -66,6 +71,8 @@ test.for([
   [['--json-schema', '{"properties":{"a":{"type":"strng"}}}'], /invalid keyword values/],
   [['--json-schema', '{"properties":{"a":{"$ref":"#/none"}}}'], /references to nothing/],
   [['--max-budget-usd', '0'], /above 0/],
+  [['--max-budget-usd', '1', '--model', 'heron-1'], /price of heron-1 is unknown/],
+  [['--max-budget-usd', '1', '--fallback-model', 'heron-1'], /price of heron-1 is unknown/],
   [['--session-id', '../up'], /must be a UUID/],
   [['--session-id', ID, '--continue'], /--fork-session/],
   [['--system-prompt-file', 'none.txt'], /none\.txt is missing/],
@@ -77,17 +84,13 @@ test.for([
   expect([code, stderr, requests]).toEqual([2, expect.stringMatching(error), []]);
 });
 
-test('--max-budget-usd stops after the request that passes it, and needs a known price', async ({ world }) => {
+test('--max-budget-usd stops after the request that passes it', async ({ world }) => {
   const requests = await world.script(Array(40).fill(read(world.write('page.txt', 'page\n'.repeat(500)))));
   const { code, subtype, total_cost_usd: cost } = await runJson(world, '--max-budget-usd', '0.03');
   expect([code, subtype]).toEqual([1, 'error_max_budget_usd']);
   expect(cost).toBeGreaterThanOrEqual(0.03);
   expect(cost).toBeLessThan(0.045);
-  const made = requests.length;
-  expect((await runJson(world, '--max-budget-usd', '1', '--model', 'heron-1')).errors[0]).toMatch(
-    /price of heron-1 is unknown/,
-  );
-  expect(requests).toHaveLength(made);
+  expect(requests.length).toBeLessThan(40);
 });
 
 test('--session-id names a session once, and a fork leaves it as it was', async ({ world }) => {

@@ -31,6 +31,8 @@ test("a project's new server starts only once it is trusted", async ({ world }) 
   expect((await session.command('/mcp reload')).text).toMatch(/not trusted/);
   expect(world.recorded('start')).toEqual([]);
   await session.command('/mcp reload');
+  world.write('.mcp.json', '{"mcpServers": ');
+  expect((await session.command('/mcp reload')).message).toMatch(/Nothing was changed/);
   expect(listConnected(session)).toEqual(['theirs']);
 });
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { call } from '../../support/api.ts';
@@ -86,6 +86,16 @@ test('/undo covers the edits of subagents and scripts', async ({ world }) => {
   expect(readdirSync(world.cwd)).toEqual(['a.txt', 'b.txt']);
   await session.command('/undo');
   expect(readdirSync(world.cwd)).toEqual([]);
+});
+
+test('a file that was deleted since comes back with its mode', async ({ world }) => {
+  const script = world.write('run.sh', 'echo 1\n');
+  chmodSync(script, 0o750);
+  await world.script([read(script), edit(script, '1', '2'), bash('rm run.sh')]);
+  const session = open(world, {}, { ...FREE, dialogs: answering(/Restore/) });
+  await session.say();
+  await session.command('/undo');
+  expect([world.read(script), statSync(script).mode & 0o777]).toEqual(['echo 1\n', 0o750]);
 });
 
 test('/diff shows what the session changed, without secrets', async ({ world }) => {

@@ -1,5 +1,6 @@
 // Turns the session's events into what is printed for good, and into the rows that show what is under way.
 
+import { relative } from 'node:path';
 import { stringifyJson } from '../../../platform/json.ts';
 import { escapeInvisible, formatCount, formatDuration, pluralize, printable } from '../../../platform/text.ts';
 import { colorDiff, paint } from '../../../reports/style.ts';
@@ -85,6 +86,10 @@ export class Transcript {
       case 'entry':
         if (event.entry.type === 'result') this.#result(event.entry);
         if (event.entry.type === 'user' && event.entry.aside === 'steering') this.prompt(event.entry.text);
+        if (event.entry.type === 'user' && event.entry.images)
+          this.note(`Attached ${pluralize(event.entry.images.length, 'image')}.`);
+        if (event.entry.type === 'notice' && event.entry.file)
+          this.note(`Attached ${relative(this.#config.folders.cwd, event.entry.file.path)}.`);
         break;
       case 'compacted':
         this.note(`Compacted a conversation of ${formatCount(event.tokensBefore)} tokens.`);

@@ -1,0 +1,16 @@
+// One finding of `doctor`.
+
+export interface Check {
+  name: string;
+  status: 'ok' | 'skip' | 'fail';
+  /** What was seen. */
+  detail?: string | undefined;
+  /** What to change. Every failure has it. */
+  advice?: string | undefined;
+}
+
+export type Finding = Omit<Check, 'name'>;
+
+export const ok = (detail?: string): Finding => ({ status: 'ok', detail });
+export const skip = (detail: string, advice?: string): Finding => ({ status: 'skip', detail, advice });
+export const fail = (advice: string): Finding => ({ status: 'fail', advice });

@@ -1,0 +1,95 @@
+// `doctor`: tries the user's own endpoint, and then sees that each of their servers connects.
+import type { Setup } from '../../config/load.ts';
+import { unlessAborted } from '../../platform/async.ts';
+import { sum } from '../../platform/collections.ts';
+import { pluralize } from '../../platform/text.ts';
+import { withAwsRegion } from '../../providers/anthropic/aws.ts';
+import { describeKeySource, platformModelId } from '../../providers/anthropic/platforms.ts';
+import { addUsage, listPrice, promptTokens } from '../../providers/prices.ts';
+import { listHeadlessWarnings, Runtime } from '../../runtime/runtime.ts';
+import type { Config, ProviderName } from '../../types/config.ts';
+import type { ServerState } from '../../types/servers.ts';
+import { type Check, type Finding, fail, ok, skip } from './check.ts';
+import { ModelChecks } from './model.ts';
+import type { Trial } from './trial.ts';
+
+export interface Target {
+  provider: ProviderName;
+  /** Absent where the set-up gives none. */
+  address: string | undefined;
+  model: string;
+  keySource: string;
+}
+
+export interface Diagnosis extends Target {
+  checks: Check[];
+  warnings: string[];
+  /** What the checks took. The price is absent where it is unknown. */
+  used: { inputTokens: number; outputTokens: number; costUsd: number | undefined };
+}
+
+/** `onTarget` hears where the requests will go, before the first. */
+export async function diagnose(
+  setup: Setup,
+  signal: AbortSignal,
+  onTarget: (target: Target) => void,
+): Promise<Diagnosis> {
+  const { config } = setup;
+  const runtime = new Runtime({
+    ...setup,
+    config: { ...config, mcp: { ...config.mcp, cache: { ...config.mcp.cache, isOn: false } } },
+  });
+  const model = new ModelChecks(setup, signal);
+  try {
+    const target = runtime.redactor.json(await describeTarget(model.usual, config));
+    onTarget(target);
+    const checks = (await Promise.all([model.run(), checkServers(runtime, signal)])).flat();
+    const warnings = listHeadlessWarnings(runtime);
+    return runtime.redactor.json({ ...target, checks, warnings, used: countUsed(model.trials) });
+  } finally {
+    await Promise.all([model.close(), runtime.close()]);
+  }
+}
+
+async function describeTarget({ session, runtime }: Trial, { api, openAi }: Config): Promise<Target> {
+  const { provider, id } = session.status.profile;
+  const hasAddress = provider !== 'openai-compatible' || openAi.baseUrl !== undefined;
+  // The first check says what is wrong with a set-up that gives no address.
+  const url =
+    hasAddress && !openAi.problem
+      ? await runtime.model.locate({ provider, model: id }).catch(() => undefined)
+      : undefined;
+  const address = url && `${url.origin}${url.pathname.replace(/\/$/, '')}`;
+  if (provider !== 'anthropic')
+    return { provider, address, model: id, keySource: openAi.apiKey ? 'OPENAI_API_KEY' : 'none' };
+  const model = platformModelId(await withAwsRegion(api).catch(() => api), id);
+  return { provider, address, model, keySource: describeKeySource(api) };
+}
+
+/** It lists their tools, and calls none. */
+async function checkServers({ pool }: Runtime, signal: AbortSignal): Promise<Check[]> {
+  pool.start();
+  await unlessAborted(Promise.all(pool.catalog.pending.map((name) => pool.server(name).connect())), signal);
+  return pool.catalog.servers.map((server) => ({ name: `server ${server.name}`, ...judgeServer(server) }));
+}
+
+function judgeServer({ name, status, error, tools, leftOut }: ServerState): Finding {
+  if (status === 'disabled') return skip('it is disabled');
+  if (status === 'needs-auth') return fail(`Sign in: toolscout mcp login ${name}`);
+  if (status === 'connected')
+    return ok(pluralize(tools.length, 'tool') + (leftOut.length > 0 ? `, ${leftOut.length} left out` : ''));
+  return fail(
+    `It did not connect: ${(error ?? 'it gave no answer').replace(/\.?\s*$/, '.')} Correct its entry, or turn it off with /mcp disable ${name}.`,
+  );
+}
+
+function countUsed(trials: readonly Trial[]): Diagnosis['used'] {
+  const entries = trials.flatMap(({ session }) => session.entries);
+  const paid = entries.flatMap((entry) =>
+    'usage' in entry && entry.usage ? [{ model: entry.model, usage: entry.usage }] : [],
+  );
+  const prices = paid.map(({ model, usage }) => listPrice(model, usage));
+  const total = addUsage(paid.map(({ usage }) => usage));
+  const costUsd = prices.includes(undefined) ? undefined : sum(prices, (price) => price ?? 0);
+  return { inputTokens: promptTokens(total), outputTokens: total.output, costUsd };
+}

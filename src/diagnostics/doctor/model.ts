@@ -1,0 +1,175 @@
+// The checks of the model's endpoint: a reply first, and if that comes, the rest side by side.
+import { randomUUID } from 'node:crypto';
+import type { Setup } from '../../config/load.ts';
+import { errorMessage } from '../../platform/errors.ts';
+import { formatCount, formatDuration, formatNumber } from '../../platform/text.ts';
+import { isUncached } from '../../providers/models.ts';
+import { promptTokens } from '../../providers/prices.ts';
+import { toCommandCall } from '../../runtime/commands/command.ts';
+import { compactCommand } from '../../runtime/commands/session.ts';
+import type { SearchConfig } from '../../types/config.ts';
+import type { Delivery } from '../../types/provider.ts';
+import { type Check, type Finding, fail, ok, skip } from './check.ts';
+import { Trial, WrongAnswer } from './trial.ts';
+
+const AFTER_REPLY = ['window', 'tool call', 'native search', 'portable search', 'cache', 'compaction'] as const;
+const FILLER = 'This sentence is filler, and can be ignored. ';
+/** Takes a request past the least that any model caches: 4,096 tokens. */
+const FILLER_SENTENCES = 500;
+
+const SEARCH: Record<'off' | NonNullable<Delivery>, SearchConfig> = {
+  off: { setting: { kind: 'false' }, managedOn: false, betasDisabled: false, portable: false },
+  native: { setting: { kind: 'true' }, managedOn: false, betasDisabled: false, portable: false },
+  // Portable search is used only where something stands in the way of native search.
+  portable: { setting: { kind: 'true' }, managedOn: false, betasDisabled: true, portable: true },
+};
+
+export class ModelChecks {
+  /** Every session so far, for what they have cost. */
+  readonly trials: Trial[] = [];
+  readonly #setup: Setup;
+  readonly #signal: AbortSignal;
+  /** It has search as the user has it. */
+  readonly usual: Trial;
+
+  constructor(setup: Setup, signal: AbortSignal) {
+    this.#setup = setup;
+    this.#signal = signal;
+    this.usual = this.#start(setup.config.search);
+  }
+
+  async run(): Promise<Check[]> {
+    const reply = await attempt(() => this.#checkReply(), 'Try another model.');
+    const findings = reply.status === 'ok' ? await this.#checkRest() : undefined;
+    const rest = AFTER_REPLY.map((name) => ({ name, ...(findings?.[name] ?? skip('there was no reply')) }));
+    return [{ name: 'reply', ...reply }, ...rest];
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.trials.map((trial) => trial.close()));
+  }
+
+  #start(search: SearchConfig, filler?: string): Trial {
+    this.#signal.throwIfAborted();
+    const trial = new Trial(this.#setup, search, filler);
+    this.#signal.addEventListener('abort', () => trial.session.interrupt());
+    this.trials.push(trial);
+    return trial;
+  }
+
+  async #checkReply(): Promise<Finding> {
+    const { modelProblem } = this.usual.session;
+    if (modelProblem) return fail(modelProblem);
+    const startedAt = performance.now();
+    await this.usual.ask('Say hello.');
+    return ok(formatDuration(performance.now() - startedAt));
+  }
+
+  async #checkRest(): Promise<Record<(typeof AFTER_REPLY)[number], Finding>> {
+    const { decision, profile } = this.usual.session.status;
+    const used = decision.delivery ?? 'portable';
+    // A new prefix, in the one session whose cache is judged.
+    const filler = `${randomUUID()}. ${FILLER.repeat(Math.min(FILLER_SENTENCES, profile.window / 100))}`;
+    const [native, portable] = [
+      this.#start(SEARCH.native, used === 'native' ? filler : ''),
+      this.#start(SEARCH.portable, used === 'portable' ? filler : ''),
+    ];
+    const [window, call, ofNative, ofPortable] = await Promise.all([
+      this.#checkWindow(),
+      this.#checkCall(),
+      this.#checkNative(native, used === 'native'),
+      attempt(
+        () => checkSearch(portable),
+        'Try a larger model, or send all tools up front with ENABLE_TOOL_SEARCH=false.',
+      ),
+    ]);
+    const [trial, search] = used === 'native' ? [native, ofNative] : [portable, ofPortable];
+    const unless = search.status === 'ok' ? undefined : skip(`${used} search did not work`);
+    return {
+      window,
+      'tool call': call,
+      'native search': ofNative,
+      'portable search': ofPortable,
+      cache: unless ?? this.#checkCache(trial),
+      compaction:
+        unless ?? (await attempt(() => checkCompaction(trial), 'Try a larger model, or use /clear between tasks.')),
+    };
+  }
+
+  async #checkWindow(): Promise<Finding> {
+    const { directory } = this.usual.runtime.model;
+    const { provider, id } = this.usual.session.status.profile;
+    // A session takes --context-window on trust.
+    await directory.askForWindow({ provider, model: id }, { mayLoad: false, signal: this.#signal });
+    const { profile } = this.usual.session.status;
+    const tokens = `${formatCount(profile.window)} tokens`;
+    if (profile.isWindowAssumed) return skip(`${tokens} are assumed`, 'Give the real window with --context-window.');
+    const risk = directory.describeWindowRisk(profile);
+    return risk ? fail(risk) : ok(tokens);
+  }
+
+  #checkCall(): Promise<Finding> {
+    const work = async (): Promise<Finding> => {
+      await this.#start(SEARCH.off).expectCode('safe', 'Call the tool for the code of the safe, and tell me the code.');
+      return ok();
+    };
+    return attempt(
+      work,
+      'Choose a model that can call tools. llama.cpp needs --jinja for that, and vLLM --enable-auto-tool-choice.',
+    );
+  }
+
+  /** What the user does not use cannot fail. */
+  async #checkNative(trial: Trial, isUsed: boolean): Promise<Finding> {
+    const { decision, profile } = trial.session.status;
+    const { betasDisabled, managedOn } = this.#setup.config.search;
+    if (profile.provider !== 'anthropic') return skip("only Anthropic's API has it");
+    if (decision.delivery !== 'native') return skip(decision.reason);
+    if (betasDisabled && !managedOn) return skip('CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS is set');
+    const finding = await attempt(() => checkSearch(trial), 'Use --portable.');
+    if (isUsed) return finding;
+    return finding.status === 'ok'
+      ? ok('not in use, but ENABLE_TOOL_SEARCH=true would work')
+      : skip('not in use, and it does not work here');
+  }
+
+  #checkCache({ session }: Trial): Finding {
+    const { provider, id, release, window } = session.status.profile;
+    const [first, ...later] = session.entries.flatMap((entry) => (entry.type === 'assistant' ? [entry.usage] : []));
+    const last = later.at(-1);
+    if (!first || !last) return skip('there was only one request');
+    const seen = `${formatNumber(last.cacheRead)} of ${formatNumber(promptTokens(last))} tokens came from it`;
+    if (last.cacheRead > promptTokens(first) / 2) return ok(seen);
+    if (provider !== 'anthropic' || !release || window < 100 * FILLER_SENTENCES) return skip(seen);
+    if (isUncached(id, this.#setup.config.api.models)) return skip('DISABLE_PROMPT_CACHING is set');
+    return fail(
+      `Only ${seen}, so long sessions cost many times more. A gateway must pass cache_control on, and keep to one account and region.`,
+    );
+  }
+}
+
+async function checkSearch(trial: Trial): Promise<Finding> {
+  await trial.expectCode(
+    'locker',
+    'Use ToolSearch to find the tool for the code of the locker. Call it, and tell me the code.',
+  );
+  if (trial.session.entries.some((entry) => entry.type === 'result' && entry.loaded)) return ok();
+  throw new WrongAnswer('it did not search');
+}
+
+async function checkCompaction(trial: Trial): Promise<Finding> {
+  await trial.ask(toCommandCall(compactCommand, 'Keep the code of the locker.'));
+  await trial.expectCode('locker', 'What was the code of the locker?');
+  return ok();
+}
+
+/** The error of an endpoint has its own advice. `advice` is for a model that does not do as it is asked. */
+async function attempt(work: () => Promise<Finding>, advice: string): Promise<Finding> {
+  try {
+    return await work();
+  } catch (error) {
+    return fail(
+      error instanceof WrongAnswer ? `The model did not do as asked: ${error.message}. ${advice}` : errorMessage(error),
+    );
+  }
+}

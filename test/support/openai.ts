@@ -1,0 +1,106 @@
+// An OpenAI-style server on loopback that plays a script in either protocol, with the habits of real servers on request.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+
+export const OPENAI_KEY = 'sk-proj-7c1e9b40a6d3';
+export const on = (provider = 'openai-compatible', model = 'heron-1') => ({ provider, model });
+
+const pieces = (text) => text.match(/.{1,7}/gsu) ?? [];
+
+/**
+ * A step is as for the fake Messages API, or `{status, body}` for a refusal, or `{chunks}` for a stream as it is.
+ * `pages` are the answers to other paths. Gives the requests, each with its `body`, `raw`, `headers` and `last` item.
+ */
+export async function serveOpenAi(world, steps = [], { pages = {}, onSummary = () => 'Notes so far.' } = {}) {
+  const requests = [];
+  const left = [...steps];
+  const server = createServer(async (req, res) => {
+    const raw = await readText(req);
+    const path = new URL(req.url, 'http://host').pathname;
+    const json = (status, body) =>
+      res.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+    if (path in pages) return json(200, typeof pages[path] === 'function' ? pages[path]() : pages[path]);
+    const encode = { '/v1/chat/completions': chatChunks, '/v1/responses': responseEvents }[path];
+    if (!encode) return json(404, { error: 'Not found' });
+
+    const body = JSON.parse(raw);
+    const request = { body, raw, headers: req.headers, last: JSON.stringify((body.messages ?? body.input).at(-1)) };
+    requests.push(request);
+    const fault = findFault(body);
+    if (fault) return json(400, { error: { message: fault } });
+    const step = raw.includes('<conversation>') ? onSummary : (left.shift() ?? 'Done.');
+    const played = typeof step === 'function' ? await step(request) : step;
+    if (played.status) return json(played.status, played.body);
+    res.writeHead(200, { 'content-type': 'text/event-stream' });
+    for (const event of played.chunks ?? encode([played].flat(), requests.length, Math.ceil(raw.length / 4)))
+      res.write(typeof event === 'string' ? event : `data: ${JSON.stringify(event)}\n\n`);
+    res.end(body.messages ? 'data: [DONE]\n\n' : '');
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  world.atEnd(() => server.close().closeAllConnections());
+  Object.assign(world.env, {
+    OPENAI_BASE_URL: `http://127.0.0.1:${server.address().port}/v1`,
+    OPENAI_API_KEY: OPENAI_KEY,
+  });
+  return requests;
+}
+
+function findFault({ tools = [], messages = [], input = [] }) {
+  if (tools.length > 128) return "Invalid 'tools': array too long. Expected an array with maximum length 128.";
+  const ofType = (wanted) => input.filter(({ type }) => type === wanted).map(({ call_id }) => call_id);
+  const calls = [
+    ...messages.flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id)),
+    ...ofType('function_call'),
+  ];
+  const outputs = [...messages.flatMap(({ tool_call_id }) => tool_call_id ?? []), ...ofType('function_call_output')];
+  if (String(calls) !== String(outputs)) return 'Each call needs one output.';
+  return calls.some((id) => !id || id.length > 40) || new Set(calls).size < calls.length ? 'Invalid id.' : undefined;
+}
+
+export const chunk = (delta, finish_reason = null) => ({ id: 'chat', choices: [{ index: 0, delta, finish_reason }] });
+
+function* chatChunks(blocks, number, tokens) {
+  for (const [index, block] of blocks.entries()) {
+    if (typeof block === 'string') yield* pieces(block).map((content) => chunk({ content }));
+    else {
+      yield chunk({
+        tool_calls: [{ index, id: `call_${number}_${index}`, function: { name: block.name, arguments: '' } }],
+      });
+      for (const piece of pieces(JSON.stringify(block.input)))
+        yield chunk({ tool_calls: [{ index, function: { arguments: piece } }] });
+    }
+  }
+  yield chunk({}, blocks.some(({ name }) => name) ? 'tool_calls' : 'stop');
+  yield {
+    choices: [],
+    usage: { prompt_tokens: tokens, completion_tokens: 25, prompt_tokens_details: { cached_tokens: 100 } },
+  };
+}
+
+function* responseEvents(blocks, number, tokens) {
+  const output = [
+    { type: 'reasoning', id: `rs_${number}`, summary: [], encrypted_content: `sealed-${number}` },
+    ...blocks.map((block, at) =>
+      typeof block === 'string'
+        ? { type: 'message', id: `msg_${at}`, content: [{ type: 'output_text', text: block }] }
+        : {
+            type: 'function_call',
+            id: `fc_${at}`,
+            call_id: `call_${number}_${at}`,
+            name: block.name,
+            arguments: JSON.stringify(block.input),
+          },
+    ),
+  ];
+  yield { type: 'response.created', response: { id: `resp_${number}` } };
+  for (const [output_index, item] of output.entries()) {
+    yield { type: 'response.output_item.added', output_index, item: { ...item, content: [], arguments: '' } };
+    const type = item.name ? 'response.function_call_arguments.delta' : 'response.output_text.delta';
+    for (const delta of pieces(item.arguments ?? item.content?.[0].text ?? ''))
+      yield { type, output_index, item_id: item.id, delta };
+    yield { type: 'response.output_item.done', output_index, item };
+  }
+  const usage = { input_tokens: tokens, output_tokens: 25, input_tokens_details: { cached_tokens: 100 } };
+  yield { type: 'response.completed', response: { status: 'completed', output, usage } };
+}
