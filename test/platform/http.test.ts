@@ -154,27 +154,42 @@ test('HTTPS asks the proxy for a tunnel, and a refusal names the proxy', async (
 });
 
 test.runIf(spawnSync('openssl', ['version']).status === 0).for(['directly', 'through a tunnel'])(
-  'HTTPS works %s, with a trusted certificate only',
+  'HTTPS works %s, with a trusted certificate only, and with one of the client',
   async (way, { world }) => {
     const [key, cert] = [join(world.dir, 'key.pem'), join(world.dir, 'cert.pem')];
     const making = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
     spawnSync('openssl', [...making.split(' '), '-keyout', key, '-out', cert]);
-    const requests = await world.script(['Safely.']);
+    const requests = await world.script(['Safely.', 'Both ways.']);
+    const pair = { key: world.read(key), cert: world.read(cert) };
+    const clients = [];
     const forward = (req, res) =>
+      clients.push(req.socket.authorized) &&
       req.pipe(
         request(world.api.url + req.url, { method: 'POST' }, (answer) =>
           answer.pipe(res.writeHead(200, answer.headers)),
         ),
       );
-    const { port } = await listen(world, forward, createTlsServer({ key: world.read(key), cert: world.read(cert) }));
+    const { port } = await listen(
+      world,
+      forward,
+      createTlsServer({ ...pair, ca: pair.cert, requestCert: true, rejectUnauthorized: false }),
+    );
     const { origin, seen } = await serveProxy(world, port);
     world.env.ANTHROPIC_BASE_URL = `https://127.0.0.1:${port}`;
     if (way !== 'directly') world.env.HTTPS_PROXY = origin;
 
     const { stderr } = await world.run(['-p', 'Hello'], { env: { CLAUDE_CODE_MAX_RETRIES: '0' } });
-    expect([stderr, requests]).toEqual([expect.stringContaining('certificate'), []]);
+    expect([stderr, requests]).toEqual([expect.stringContaining('NODE_EXTRA_CA_CERTS'), []]);
     expect((await world.ask([], { env: { NODE_EXTRA_CA_CERTS: cert } })).stdout).toBe('Safely.\n');
     expect(seen.length).toBe(way === 'directly' ? 0 : 2);
+
+    const env = { NODE_EXTRA_CA_CERTS: cert, CLAUDE_CODE_CLIENT_CERT: cert, CLAUDE_CODE_CLIENT_KEY: key };
+    expect([(await world.ask(['--settings', JSON.stringify({ env })])).stdout, clients]).toEqual([
+      'Both ways.\n',
+      [false, true],
+    ]);
+    const broken = await world.run(['-p', 'Hello'], { env: { ...env, CLAUDE_CODE_CLIENT_KEY: cert } });
+    expect(broken.stderr).toMatch(/^toolscout: [^\n]*CLAUDE_CODE_CLIENT_KEY must name PEM files[^\n]*\n$/);
   },
 );
 

@@ -11,5 +11,5 @@ test("Bedrock's errors are read, in a reply and in mid-stream", async ({ world }
   ]);
   const { code, stderr } = await world.run(['-p', 'Hello']);
   expect([code, requests.length]).toEqual([1, 2]);
-  expect(stderr).toContain('is invalid. Check the model "global.anthropic.claude-sonnet-5-6"');
+  expect(stderr).toContain('is invalid. Check the model "eu.anthropic.claude-sonnet-5-6"');
 });

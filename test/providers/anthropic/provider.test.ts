@@ -15,7 +15,7 @@ import { notes } from '../../support/tools.ts';
 import { ROOT } from '../../support/world.ts';
 
 test.for([
-  ['anthropic', { ANTHROPIC_AUTH_TOKEN: CLOUD_KEY }],
+  ['anthropic', { ANTHROPIC_API_KEY: '', ANTHROPIC_AUTH_TOKEN: CLOUD_KEY }],
   ['anthropic', { ANTHROPIC_API_KEY: '', ANTHROPIC_CUSTOM_HEADERS: `Authorization: Bearer ${CLOUD_KEY}` }],
   ['bedrock', { AWS_BEARER_TOKEN_BEDROCK: CLOUD_KEY }],
   ['foundry', { ANTHROPIC_FOUNDRY_AUTH_TOKEN: CLOUD_KEY }],
@@ -98,7 +98,16 @@ test.for([
   const client = new ModelClient({ config: loadConfig({}, world.env, world.cwd).config, redactor: new Redactor([]) });
   const messages = [{ role: 'user', content: [{ type: 'text', text: 'é'.repeat(limit * 2 ** 19) }] }];
   const answer = await client.ask(
-    { model: 'claude-sonnet-5-6', maxTokens: 9, system: '', tools: [], deferredTools: [], delivery: null, messages },
+    {
+      provider: 'anthropic',
+      model: 'claude-sonnet-5-6',
+      maxTokens: 9,
+      system: '',
+      tools: [],
+      deferredTools: [],
+      delivery: null,
+      messages,
+    },
     { signal: NEVER },
   );
   expect(answer.failure).toEqual({ kind: 'too-long', message: expect.stringContaining(`takes ${limit} MB`) });
