@@ -1,5 +1,5 @@
 // The client that the MCP conformance suite drives: a workbench, and a user who agrees to everything.
-// docs/endpoints.md has the command.
+// docs/servers.md has the command.
 
 import { approve } from '../support/authority.ts';
 import { startRuntime } from '../support/runtime.ts';
