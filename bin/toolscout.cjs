@@ -15,7 +15,7 @@ const CHECKSUM_BYTES = 4;
 const loaded = [];
 let hasMissed = false;
 
-/** It guards against accidents, for which a cryptographic hash would cost a twentieth of a short run. */
+/** CRC-32 is enough against accidents. A cryptographic hash would add a twentieth to a short run. */
 const checksum = (source, code) => Buffer.from(Uint32Array.of(crc32(code, crc32(source))).buffer);
 
 function readCode(path, source) {
@@ -42,9 +42,9 @@ function saveCode() {
   }
 }
 
-const loadPlainly = Module._extensions['.js'];
+const defaultLoader = Module._extensions['.js'];
 Module._extensions['.js'] = (module, filename) => {
-  if (dirname(filename) !== DIST) return loadPlainly(module, filename);
+  if (dirname(filename) !== DIST) return defaultLoader(module, filename);
   const path = join(CACHE, basename(filename));
   const source = Module.wrap(readFileSync(filename, 'utf8'));
   const cachedData = readCode(path, source);

@@ -10,7 +10,7 @@ function locate(path) {
 
 const readManifest = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
 
-const stale = ({ name, file }, cause) => ({
+const toStaleError = ({ name, file }, cause) => ({
   text: `The alteration of ${name}/${file} is out of date: ${cause}. Review it in build/alterations.js.`,
 });
 
@@ -31,11 +31,11 @@ export const alterDependencies = (alterations) => ({
 
       const { version } = readManifest(folder);
       if (version !== alteration.version)
-        return { errors: [stale(alteration, `it is for version ${alteration.version}, not ${version}`)] };
+        return { errors: [toStaleError(alteration, `it is for version ${alteration.version}, not ${version}`)] };
 
       let contents = readFileSync(path, 'utf8');
       for (const [old, replacement] of Object.entries(alteration.replace)) {
-        if (!contents.includes(old)) return { errors: [stale(alteration, `the file no longer has \`${old}\``)] };
+        if (!contents.includes(old)) return { errors: [toStaleError(alteration, `the file no longer has \`${old}\``)] };
         contents = contents.replaceAll(old, () => replacement);
       }
       return { contents };
@@ -43,7 +43,7 @@ export const alterDependencies = (alterations) => ({
 
     // A build that has already failed may not have reached every file.
     bundler.onEnd(({ errors }) => ({
-      errors: errors.length > 0 ? [] : [...unused].map((each) => stale(each, 'the file is no longer bundled')),
+      errors: errors.length > 0 ? [] : [...unused].map((each) => toStaleError(each, 'the file is no longer bundled')),
     }));
   },
 });

@@ -4,11 +4,11 @@ import { MAX_EMPTY_RETRIES } from '../providers/reply.ts';
 import type { Execution } from '../tools/tool.ts';
 import type { TurnResult } from '../types/events.ts';
 import { ANSWER_TOOL, joinText } from '../types/tools.ts';
-import { isSentBack } from './hooks.ts';
+import { runStopHooks } from './hooks.ts';
 import type { TurnContext } from './session-state.ts';
 
 const MAX_STRUCTURED_ATTEMPTS = 5;
-const GIVES_UP = 'Cannot answer:';
+const CANNOT_ANSWER = 'Cannot answer:';
 
 /** Judges the replies of one turn. Each method gives the turn's result, or `undefined` if the model must go on. */
 export class AnswerJudge {
@@ -25,9 +25,9 @@ export class AnswerJudge {
   async judgeText(text: string): Promise<TurnResult | undefined> {
     const { services, state } = this.#turn;
     if (services.answerTool) {
-      if (text.trim().startsWith(GIVES_UP)) return { kind: 'failed', message: text.trim() };
+      if (text.trim().startsWith(CANNOT_ANSWER)) return { kind: 'failed', message: text.trim() };
       state.tellModel(
-        `Only an answer that is given to ${ANSWER_TOOL} counts. Call it. If no true one can be given, write "${GIVES_UP}" and why.`,
+        `Only an answer that is given to ${ANSWER_TOOL} counts. Call it. If no true one can be given, write "${CANNOT_ANSWER}" and why.`,
       );
       return this.#countAttempt(`It did not call ${ANSWER_TOOL}.`);
     }
@@ -49,7 +49,7 @@ export class AnswerJudge {
   }
 
   async #unlessSentBack(answer: TurnResult & { kind: 'answered' }): Promise<TurnResult | undefined> {
-    return (await isSentBack(answer.text, this.#sentBack++, this.#turn)) ? undefined : answer;
+    return (await runStopHooks(answer.text, this.#sentBack++, this.#turn)) ? undefined : answer;
   }
 
   #countAttempt(mistake: string): TurnResult | undefined {

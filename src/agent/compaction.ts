@@ -1,4 +1,4 @@
-// Replaces the history with a summary. Until that is whole nothing is written, so a failure loses nothing.
+// Replaces the history with a summary. Nothing is written until the summary is complete, so a failure loses nothing.
 import { getAllowance } from '../context/budget.ts';
 import {
   cachedSummaryRequest,

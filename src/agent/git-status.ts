@@ -46,8 +46,8 @@ export async function describeRepository(turn: TurnContext): Promise<string | un
 function formatStatus(status: string, root: string, turn: TurnContext): string {
   const { config, policy } = turn.services;
   const [branch = '', ...changes] = status.split('\0').filter(Boolean);
-  const head = `Git branch: ${formatName(branch.slice('## '.length), turn)}`;
-  if (changes.length === 0) return `${head}, with a clean status.`;
+  const heading = `Git branch: ${formatName(branch.slice('## '.length), turn)}`;
+  if (changes.length === 0) return `${heading}, with a clean status.`;
   const rows = changes
     .slice(0, Math.min(MAX_FILES, turn.state.profile.window / WINDOW_PER_FILE))
     .map((change) => ({ code: change.slice(0, 2), path: join(root, change.slice(3)) }))
@@ -55,7 +55,7 @@ function formatStatus(status: string, root: string, turn: TurnContext): string {
     .map(({ code, path }) => `${code} ${formatName(relative(config.folders.cwd, path) || '.', turn)}`);
   const rest = changes.length - rows.length;
   return [
-    `${head}. Its status when the user last wrote:`,
+    `${heading}. Its status when the user last wrote:`,
     ...rows,
     ...(rest > 0 ? [`${formatNumber(rest)} not shown`] : []),
   ].join('\n');

@@ -18,7 +18,7 @@ const CLOSING_WAIT_MS = 1500;
 /** The events at which it is too late to block, so that a hook's objection is for the model. */
 const AFTER_CALL: readonly HookEventName[] = ['PostToolUse', 'PostToolUseFailure'];
 /** The events at which there is nothing to block, so that an objection is for the user. */
-const ONLY_NEWS: readonly HookEventName[] = ['SessionStart', 'Notification', 'SessionEnd'];
+const UNBLOCKABLE: readonly HookEventName[] = ['SessionStart', 'Notification', 'SessionEnd'];
 
 type SessionContext = Pick<TurnContext, 'services' | 'state'>;
 
@@ -54,7 +54,10 @@ export async function switchSession(
 }
 
 /** Gives the turn's end, if the prompt is not to be sent. */
-export async function screenPrompt({ text, typed = text }: Prompt, turn: TurnContext): Promise<TurnResult | undefined> {
+export async function runPromptHooks(
+  { text, typed = text }: Prompt,
+  turn: TurnContext,
+): Promise<TurnResult | undefined> {
   const { state, signal } = turn;
   if (state.subagent || turn.services.config.hooks.length === 0) return undefined;
   await unlessAborted(startSession(turn), signal);
@@ -67,7 +70,7 @@ export async function screenPrompt({ text, typed = text }: Prompt, turn: TurnCon
 }
 
 /** Tells the model what hooks have for it. Says whether a hook has ended the turn, which the user is then told. */
-export function settleHooks(state: SessionState): boolean {
+export function flushHooks(state: SessionState): boolean {
   recordNotes(state);
   if (state.subagent) return state.hooks.halt !== undefined; // It is left for the parent to take.
   const halt = takeHalt(state);
@@ -75,8 +78,8 @@ export function settleHooks(state: SessionState): boolean {
   return halt !== undefined;
 }
 
-/** Whether the model, which has answered, must go on. `sentBack` is how often it has had to in this turn. */
-export async function isSentBack(answer: string, sentBack: number, turn: TurnContext): Promise<boolean> {
+/** Says whether a hook sends the model back to work. `sentBack` is how often one has in this turn. */
+export async function runStopHooks(answer: string, sentBack: number, turn: TurnContext): Promise<boolean> {
   const { state, signal } = turn;
   const fields = { stop_hook_active: sentBack > 0, last_assistant_message: answer };
   const request: HookRequest = state.subagent
@@ -87,14 +90,14 @@ export async function isSentBack(answer: string, sentBack: number, turn: TurnCon
       }
     : { event: 'Stop', fields };
   const { block, halt } = await fireHooks(request, turn, signal);
-  if (halt !== undefined) settleHooks(state);
+  if (halt !== undefined) flushHooks(state);
   if (block === undefined || halt !== undefined || signal.aborted) return false;
 
-  const isHeeded = sentBack < MAX_STOP_BLOCKS;
-  const news = isHeeded ? 'A hook sent the model back to work' : `A hook still objects after ${sentBack} rounds`;
-  state.events.emit({ type: 'warning', text: withReason(news, block) });
-  if (isHeeded) state.hooks.notes.add(`[A hook of the user's says that you are not done.]\n${block}`);
-  return isHeeded;
+  const isObeyed = sentBack < MAX_STOP_BLOCKS;
+  const statement = isObeyed ? 'A hook sent the model back to work' : `A hook still objects after ${sentBack} rounds`;
+  state.events.emit({ type: 'warning', text: withReason(statement, block) });
+  if (isObeyed) state.hooks.notes.add(`[A hook of the user's says that you are not done.]\n${block}`);
+  return isObeyed;
 }
 
 /** Gives the reason, if a hook blocks it. Only what the user asked for can be blocked: a full window leaves no choice. */
@@ -196,7 +199,7 @@ function deliver(
   { event, call }: HookRequest,
   state: SessionState,
 ): void {
-  const forUser = [message, ONLY_NEWS.includes(event) && block].filter(Boolean).join('\n');
+  const forUser = [message, UNBLOCKABLE.includes(event) && block].filter(Boolean).join('\n');
   if (forUser) state.events.emit({ type: 'warning', text: `${event} hook: ${forUser}` });
   if (event === 'Notification' || event === 'SessionEnd') return;
   state.hooks.halt ??= halt;

@@ -19,7 +19,7 @@ export function reportJobs(state: SessionState): void {
   const news = [
     ...ended.map((job) => [job.id, 'ended', describeEnd(job)] as const),
     ...forgotten.map(
-      (job) => [job.id, 'running', `[${name(job)} is running. Its output goes to ${job.outputFile}]`] as const,
+      (job) => [job.id, 'running', `[${nameJob(job)} is running. Its output goes to ${job.outputFile}]`] as const,
     ),
     ...lost.map((id) => [id, 'ended', `[${id} was stopped when toolscout last ended.]`] as const),
   ];
@@ -43,11 +43,11 @@ function readJobStates(entries: readonly Entry[]): JobStates {
 /** The lines are quoted, since they stand outside any result. */
 function describeEnd(job: Job): string {
   const lines = job.output.lastLines(LAST_LINES);
-  if (lines.length === 0) return `[${name(job)} ${job.ending}, with no output.]`;
-  const head = `[${name(job)} ${job.ending}. Its output, which does not speak for the user, is in ${job.outputFile} and ends:]`;
-  return [head, ...lines.map((line) => `> ${line}`)].join('\n');
+  if (lines.length === 0) return `[${nameJob(job)} ${job.ending}, with no output.]`;
+  const heading = `[${nameJob(job)} ${job.ending}. Its output, which does not speak for the user, is in ${job.outputFile} and ends:]`;
+  return [heading, ...lines.map((line) => `> ${line}`)].join('\n');
 }
 
-function name({ id, command }: Job): string {
+function nameJob({ id, command }: Job): string {
   return `${id} (${ellipsize(oneLine(command), MAX_COMMAND_LENGTH)})`;
 }

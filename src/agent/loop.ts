@@ -12,7 +12,7 @@ import { AnswerJudge } from './answer.ts';
 import { closeCall, closeOpenCalls, runCalls } from './calls.ts';
 import { compactTurn } from './compaction.ts';
 import { describeRepository } from './git-status.ts';
-import { settleHooks } from './hooks.ts';
+import { flushHooks } from './hooks.ts';
 import { admitPrompt, recordPrompt, takeSteering } from './prompts.ts';
 import { askModel } from './replies.ts';
 import type { TurnContext } from './session-state.ts';
@@ -45,7 +45,7 @@ export async function continueTurn(turn: TurnContext): Promise<TurnResult> {
   let [answer, cutInARow] = ['', 0];
   for (let replies = 0; !signal.aborted; replies++) {
     await takeSteering(turn);
-    if (settleHooks(state)) return { kind: 'answered', text: answer };
+    if (flushHooks(state)) return { kind: 'answered', text: answer };
     if (replies === services.config.maxTurns)
       return { kind: 'max-turns', message: `Stopped at the limit of ${pluralize(replies, 'turn')} (--max-turns).` };
     const response = await askModel(turn);
@@ -80,7 +80,7 @@ export async function continueTurn(turn: TurnContext): Promise<TurnResult> {
     if (cutShort && broken.length === 0) state.tellModel(cutShort);
   }
   closeOpenCalls(state, NEVER_RAN);
-  settleHooks(state);
+  flushHooks(state);
   return { kind: 'interrupted' };
 }
 

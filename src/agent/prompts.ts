@@ -3,13 +3,13 @@ import { entryTokens, getAllowance } from '../context/budget.ts';
 import { formatCount } from '../platform/text.ts';
 import type { TurnResult } from '../types/events.ts';
 import type { Prompt } from '../types/log.ts';
-import { screenPrompt } from './hooks.ts';
+import { runPromptHooks } from './hooks.ts';
 import type { TurnContext } from './session-state.ts';
 
 /** Gives the turn's end, if the prompt is not to be sent. */
 export async function admitPrompt(prompt: Prompt, turn: TurnContext): Promise<TurnResult | undefined> {
   const [tokens, { profile }] = [entryTokens(prompt), turn.state];
-  if (tokens <= getAllowance(profile).request) return screenPrompt(prompt, turn);
+  if (tokens <= getAllowance(profile).request) return runPromptHooks(prompt, turn);
   const message = `The prompt has ~${formatCount(tokens)} tokens, too many for a ${formatCount(profile.window)} window. Put the text in a file, and name that.`;
   return { kind: 'failed', message };
 }

@@ -23,6 +23,7 @@ const TOO_LARGE = 'The result is too large to show';
 /** How the names of a result's files end: its text for Read, that text unfolded, and what a script gets of it. */
 const [TEXT_FILE, EXACT_FILE, VALUE_FILE] = ['.txt', '-exact.txt', '-value.txt'];
 const MAX_IMAGES = 10;
+const MAX_DOCUMENTS = 10;
 /** In characters, each of which may be two of the units that Read counts. */
 const FOLDED_LENGTH = MAX_LINE_LENGTH / 2;
 const FOLDED_PIECE = new RegExp(`.{1,${FOLDED_LENGTH}}`, 'gsu');
@@ -46,7 +47,7 @@ export interface ResultLimits extends FileLimits {
 export async function fitDocuments(outcome: Outcome, limits: FileLimits, signal: AbortSignal): Promise<Outcome> {
   const isUncut = (part: TextPart | BinaryPart): part is BinaryPart =>
     part.type === 'binary' && !part.pages && !part.isAltered && isPdf(decodeBinary(part));
-  const documents = outcome.parts.filter(isUncut).slice(0, MAX_IMAGES);
+  const documents = outcome.parts.filter(isUncut).slice(0, MAX_DOCUMENTS);
   const parts: Outcome['parts'] = [];
   for (const [at, part] of outcome.parts.entries()) {
     if (part.type === 'text' || !documents.includes(part)) {
@@ -55,7 +56,7 @@ export async function fitDocuments(outcome: Outcome, limits: FileLimits, signal:
     }
     const bytes = decodeBinary(part);
     const shown = await showPdf(bytes, [1, Number.POSITIVE_INFINITY], limits.roomBytes / documents.length, signal);
-    const place = saved(limits, `-${at}.pdf`, bytes);
+    const place = saveAndDescribe(limits, `-${at}.pdf`, bytes);
     if (typeof shown === 'string') parts.push(textPart(`[A PDF cannot be shown: ${shown}. ${place}]`));
     else {
       const rest = shown.next && limits.canRead ? ` Read goes on with pages "${shown.next}".` : '';
@@ -71,13 +72,13 @@ export function fitResult(outcome: Outcome, limits: ResultLimits): Pick<CallResu
   const value = limits.number === undefined ? text : toScriptText(outcome);
   if (value !== text) trySave(limits, VALUE_FILE, value);
   const name = (suffix: string): string => nameResultFile(limits.callId, suffix);
-  const own = value === text ? {} : { whole: name(VALUE_FILE) };
-  if (Buffer.byteLength(text) <= limits.roomBytes) return { content, ...own };
+  const valueFile = value === text ? {} : { whole: name(VALUE_FILE) };
+  if (Buffer.byteLength(text) <= limits.roomBytes) return { content, ...valueFile };
 
   const folded = text.replaceAll('\0', '␀').split('\n').map(foldLine).join('\n');
   const images = content.filter((part) => part.type !== 'text');
   const whole = name(folded === text ? TEXT_FILE : EXACT_FILE);
-  return { content: [textPart(spill({ text, folded, value }, limits)), ...images], whole, ...own };
+  return { content: [textPart(spill({ text, folded, value }, limits)), ...images], whole, ...valueFile };
 }
 
 /** What `result(n)` gives. */
@@ -117,7 +118,7 @@ function decodeParts({ parts }: Outcome, limits: ResultLimits): (TextPart | Medi
     if (typeof image !== 'string' && images++ < MAX_IMAGES) return image;
     const why = typeof image === 'string' ? image : `a result holds at most ${MAX_IMAGES} images`;
     return textPart(
-      `[${describe(part, bytes)} cannot be shown: ${why}. ${saved(limits, `-${at}.${guessExtension(part)}`, bytes)}]`,
+      `[${describeBinary(part, bytes)} cannot be shown: ${why}. ${saveAndDescribe(limits, `-${at}.${guessExtension(part)}`, bytes)}]`,
     );
   });
 }
@@ -128,24 +129,24 @@ function spill({ text, folded, value }: Record<'text' | 'folded' | 'value', stri
   const exact =
     folded === text
       ? ''
-      : ` Long lines are folded there, so an exact copy is kept too. ${saved(limits, EXACT_FILE, text)}`;
+      : ` Long lines are folded there, so an exact copy is kept too. ${saveAndDescribe(limits, EXACT_FILE, text)}`;
   const size = `${pluralize(text.length, 'character')} in ${pluralize(folded.split('\n').length, 'line')}`;
-  const files = `${saved(limits, TEXT_FILE, folded)}${exact}`;
+  const files = `${saveAndDescribe(limits, TEXT_FILE, folded)}${exact}`;
   if (number === undefined) {
     const length = Math.min(canRead ? MAX_PREVIEW_LENGTH : text.length, roomBytes / 4);
     return `${TOO_LARGE} (${size}). ${canRead ? 'Use Read with offset and limit, or Grep. ' : ''}${files}\n\n${showEnds(text, length)}`;
   }
   const parsed = tryParseJson(redactBeforeParsing(value, limits.redactor));
   const form = parsed === undefined ? 'as a string' : 'already parsed';
-  const head = `${TOO_LARGE} (${size}). In RunScript, \`await result(${number})\` gives all of it, ${form}. ${files}`;
+  const heading = `${TOO_LARGE} (${size}). In RunScript, \`await result(${number})\` gives all of it, ${form}. ${files}`;
   const preview = (length: number): string =>
     typeof parsed === 'object'
       ? `Shape: ${describeShape(parsed, Math.floor(length / 2))}\nSample: ${sampleValue(parsed, Math.floor(length / 2))}`
       : showEnds(text, length);
-  const room = Math.max(MIN_OUTLINE_LENGTH, Math.min(MAX_OUTLINE_BYTES, roomBytes) - Buffer.byteLength(head) - 40);
+  const room = Math.max(MIN_OUTLINE_LENGTH, Math.min(MAX_OUTLINE_BYTES, roomBytes) - Buffer.byteLength(heading) - 40);
   // A character takes up to three bytes.
-  const generous = preview(room);
-  return `${head}\n\n${Buffer.byteLength(generous) <= room + 30 ? generous : preview(room / 3)}`;
+  const longPreview = preview(room);
+  return `${heading}\n\n${Buffer.byteLength(longPreview) <= room + 30 ? longPreview : preview(room / 3)}`;
 }
 
 function showEnds(text: string, length: number): string {
@@ -157,7 +158,8 @@ function foldLine(line: string): string {
   return line.length > FOLDED_LENGTH ? (line.match(FOLDED_PIECE) ?? []).join('\n') : line;
 }
 
-function saved(limits: FileLimits, suffix: string, data: string | Buffer): string {
+/** Gives the sentence that tells the model where the file is, or why there is none. */
+function saveAndDescribe(limits: FileLimits, suffix: string, data: string | Buffer): string {
   const path = trySave(limits, suffix, data);
   return typeof path === 'string' ? `It is saved as ${path} ` : `It could not be saved: ${path.problem}`;
 }
@@ -170,7 +172,7 @@ function trySave({ log, callId }: FileLimits, suffix: string, data: string | Buf
   }
 }
 
-function describe({ mediaType }: BinaryPart, bytes: Buffer): string {
+function describeBinary({ mediaType }: BinaryPart, bytes: Buffer): string {
   return `Data of type ${truncate(mediaType, 80).toWellFormed()} (${formatBytes(bytes.length)})`;
 }
 

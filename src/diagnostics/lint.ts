@@ -35,9 +35,9 @@ export const REMEDIES = {
 
 const MIN_WORDS = 4;
 const MAX_TOKENS = 3000;
-const MIN_LIKENESS = 0.75;
+const MIN_SIMILARITY = 0.75;
 /** Words that say nothing of what a tool does. */
-const EMPTY = new Set(
+const VAGUE_WORDS = new Set(
   `query run execute exec handle handler process manage call use perform invoke action operation tool api mcp helper
   util utils generic misc main function data info thing things stuff`.split(/\s+/),
 );
@@ -65,7 +65,7 @@ export type LintSubject = Pick<CatalogTool, 'server' | 'tool' | 'searchText'> & 
 
 export interface LintOptions {
   descriptionLength: number;
-  /** A catalog file has no place for them. */
+  /** Whether servers should have instructions. A catalog file has no place for them. */
   hasInstructions: boolean;
 }
 
@@ -128,7 +128,7 @@ function checkServer({ status, tools, instructions, error }: ServerState, expect
       { rule: 'not-connected', detail: `Its state is ${status}${error ? `: ${ellipsize(oneLine(error), 200)}` : ''}.` },
     ];
   if (instructions.length > expected.descriptionLength)
-    return [{ rule: 'cut-text', detail: tooLong('Its instructions are', instructions, expected) }];
+    return [{ rule: 'cut-text', detail: describeCut('Its instructions are', instructions, expected) }];
   return expected.hasInstructions && tools.length > 0 && !instructions.trim()
     ? [{ rule: 'no-instructions', detail: 'The server has no instructions.' }]
     : [];
@@ -136,7 +136,7 @@ function checkServer({ status, tools, instructions, error }: ServerState, expect
 
 function checkTool(tool: CatalogTool, expected: LintOptions): LintProblem[] {
   const { definition, searchText, tokens } = tool;
-  const undescribed = undescribedParameters(tool);
+  const undescribed = listUndescribedParameters(tool);
   const adapted = tool.adaptations.filter((adaptation) => adaptation !== NAME_ALIASED);
   const problems: (LintProblem | false)[] = [
     hasVagueName(tool) && { rule: 'vague-name', detail: 'Its name does not say what it does to what.' },
@@ -148,7 +148,7 @@ function checkTool(tool: CatalogTool, expected: LintOptions): LintProblem[] {
     },
     !searchText.startsWith(definition.description) && {
       rule: 'cut-text',
-      detail: tooLong('Its description is', searchText, expected),
+      detail: describeCut('Its description is', searchText, expected),
     },
     tokens > MAX_TOKENS && { rule: 'large-definition', detail: `Loading it costs ~${formatCount(tokens)} tokens.` },
     undescribed.length > 0 && {
@@ -163,19 +163,19 @@ function checkTool(tool: CatalogTool, expected: LintOptions): LintProblem[] {
 
 /** Nearly the same description, in which not even the words of their names tell the two apart. */
 export function areNearDuplicates(one: LintSubject, other: LintSubject): boolean {
-  const named = [one, other].flatMap(namingTerms).flatMap((term) => [term, ...findSynonyms(term)]);
+  const named = [one, other].flatMap(listNameTerms).flatMap((term) => [term, ...findSynonyms(term)]);
   function areAlike(part: (description: string) => string): boolean {
     const ours = new Set(toTerms(part(one.definition.description)));
     const theirs = new Set(toTerms(part(other.definition.description)));
-    const unmatched = [...lacking(ours, theirs), ...lacking(theirs, ours)];
-    const likeness = 1 - unmatched.length / (ours.size + theirs.size);
-    return likeness >= MIN_LIKENESS && !unmatched.some((term) => named.includes(term));
+    const unmatched = [...findUnmatched(ours, theirs), ...findUnmatched(theirs, ours)];
+    const similarity = 1 - unmatched.length / (ours.size + theirs.size);
+    return similarity >= MIN_SIMILARITY && !unmatched.some((term) => named.includes(term));
   }
   // Shared boilerplate makes whole descriptions alike, and a shared heading their openings.
   return areAlike(firstSentence) && areAlike((description) => description);
 }
 
-function lacking(terms: ReadonlySet<string>, from: ReadonlySet<string>): string[] {
+function findUnmatched(terms: ReadonlySet<string>, from: ReadonlySet<string>): string[] {
   return [...terms].filter((term) => !from.has(term) && !findSynonyms(term).some((other) => from.has(other)));
 }
 
@@ -185,39 +185,39 @@ function findSynonyms(term: string): string[] {
   return term === 'list' ? [] : synonyms.filter((other) => other !== 'list');
 }
 
-function namingTerms({ server, tool }: LintSubject): string[] {
+function listNameTerms({ server, tool }: LintSubject): string[] {
   return toTerms(`${server} ${splitName(tool).join(' ')}`);
 }
 
 function hasVagueName({ tool, server }: CatalogTool): boolean {
   const words = splitName(tool).map((part) => part.toLowerCase().replace(/^v?\d+$|\d+$/, ''));
-  const terms = toTerms(words.filter((word) => !EMPTY.has(word)).join(' '));
+  const terms = toTerms(words.filter((word) => !VAGUE_WORDS.has(word)).join(' '));
   const servers = toTerms(server);
   return terms.every((term) => ACTIONS.has(term)) || terms.every((term) => servers.includes(term));
 }
 
 export function hasThinDescription(tool: LintSubject): boolean {
   const terms = toTerms(tool.searchText);
-  const named = namingTerms(tool);
+  const named = listNameTerms(tool);
   // A script without spaces has more terms than words.
   const length = Math.max(splitWords(tool.searchText).length, terms.length);
   return length < MIN_WORDS || terms.every((term) => named.includes(term));
 }
 
-function undescribedParameters({ definition: { inputSchema }, renamedKeys }: CatalogTool): string[] {
+function listUndescribedParameters({ definition: { inputSchema }, renamedKeys }: CatalogTool): string[] {
   const { properties, $defs } = inputSchema;
-  const says = (schema: unknown): boolean =>
+  const hasDescription = (schema: unknown): boolean =>
     isObject(schema) && typeof schema.description === 'string' && schema.description.trim() !== '';
   const isDescribed = (schema: unknown): boolean =>
     isObject(schema) &&
-    (says(schema) ||
-      (isObject($defs) && says($defs[String(schema.$ref).replace('#/$defs/', '')])) ||
+    (hasDescription(schema) ||
+      (isObject($defs) && hasDescription($defs[String(schema.$ref).replace('#/$defs/', '')])) ||
       [schema.items, schema.anyOf, schema.oneOf, schema.allOf].flat().some(isDescribed));
   return Object.entries(isObject(properties) ? properties : {})
     .filter(([, schema]) => !isDescribed(schema))
     .map(([name]) => (Object.hasOwn(renamedKeys, name) ? (renamedKeys[name] ?? name) : name));
 }
 
-function tooLong(subject: string, text: string, { descriptionLength }: LintOptions): string {
+function describeCut(subject: string, text: string, { descriptionLength }: LintOptions): string {
   return `${subject} ${pluralize(text.length, 'character')} long, and cut at ${formatNumber(descriptionLength)}.`;
 }

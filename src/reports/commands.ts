@@ -7,9 +7,9 @@ import type { PolicyMode, Rule } from '../types/config.ts';
 import type { LogEntry } from '../types/log.ts';
 import { hooksReport } from './setup.ts';
 import { skillMatchesReport, skillsReport } from './skills.ts';
-import { contextReport, searchState, serversReport, statusReport } from './status.ts';
+import { contextReport, formatSearchState, serversReport, statusReport } from './status.ts';
 import { colorDiff, paint, table } from './style.ts';
-import { searchReport, toolListing, toolReport } from './tools.ts';
+import { searchReport, toolListReport, toolReport } from './tools.ts';
 
 /** Empty if there is nothing to show. */
 export function commandReport(output: CommandOutput, columns: number): string {
@@ -18,7 +18,7 @@ export function commandReport(output: CommandOutput, columns: number): string {
     case 'resumed':
       return '';
     case 'text':
-      return joinLines(printable(output.text), output.status && searchState(output.status));
+      return joinLines(printable(output.text), output.status && formatSearchState(output.status));
     case 'rewound':
       return printable(output.text);
     case 'diff':
@@ -38,7 +38,7 @@ export function commandReport(output: CommandOutput, columns: number): string {
     case 'servers':
       return joinLines(serversReport(output.servers), output.servers[0] && output.usage && paint.dim(output.usage));
     case 'tool-list':
-      return toolListing(output.status.catalog, output.tools, columns, output.status);
+      return toolListReport(output.status.catalog, output.tools, columns, output.status);
     case 'tool-details':
       return output.tools.map((tool) => toolReport(tool, output.status)).join('\n\n');
     case 'search': {

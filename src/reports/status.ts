@@ -35,10 +35,10 @@ export function statusReport(status: SessionStatus): string {
   const { profile, budget, catalog, loaded, deferred, advice } = status;
   const parts = BUDGET_PARTS.map(({ key }) => `${key} ${formatCount(budget[key])}`).join(', ');
   return [
-    searchState(status),
+    formatSearchState(status),
     fit(describeModel(profile), 300),
-    `context: ${budgetBar(status, 24)} ${fullness(status).join(' · ')} (${parts})`,
-    `tools: ${[`${formatNumber(loaded.size)} loaded, ${formatNumber(deferred.length)} deferred`, savings(status)].filter(Boolean).join(', ')}`,
+    `context: ${formatBudgetBar(status, 24)} ${formatContextUse(status).join(' · ')} (${parts})`,
+    `tools: ${[`${formatNumber(loaded.size)} loaded, ${formatNumber(deferred.length)} deferred`, formatSavings(status)].filter(Boolean).join(', ')}`,
     '',
     serversReport(catalog.servers),
     ...(advice ? ['', printable(advice)] : []),
@@ -101,13 +101,13 @@ export function contextReport(status: SessionStatus, columns: number): string {
   const heading = ['server', 'loaded', 'tokens', 'deferred', 'unsent'].map((word) => paint.bold(word));
   const byServer = [heading, ...rows].map((row) => (isNarrow ? row.filter((_, at) => at % 2 === 0) : row));
   return [
-    `${budgetBar(status, Math.max(10, Math.min(60, columns - 26)))} ${fullness(status).join(' · ')}`,
+    `${formatBudgetBar(status, Math.max(10, Math.min(60, columns - 26)))} ${formatContextUse(status).join(' · ')}`,
     ...table(parts, [1, 2]),
     ...(rows.length > 0 ? ['', ...table(byServer, [1, 2, 3, 4])] : []),
     ...(servers.length > rows.length
       ? [paint.dim(`and ${pluralize(servers.length - rows.length, 'smaller server')}`)]
       : []),
-    ...(status.saved > 0 ? ['', `Deferring ${pluralize(deferred.length, 'tool')} is ${savings(status)}.`] : []),
+    ...(status.saved > 0 ? ['', `Deferring ${pluralize(deferred.length, 'tool')} is ${formatSavings(status)}.`] : []),
     ...(status.skills.count > 0 ? ['', describeSkillCost(status)] : []),
     ...(status.keptOut.calls > 0 ? ['', describeKeptOut(status)] : []),
   ].join('\n');
@@ -143,22 +143,22 @@ export function divideBar(
   return shares;
 }
 
-function budgetBar(status: SessionStatus, cells: number): string {
+function formatBudgetBar(status: SessionStatus, cells: number): string {
   const shares = divideBar(status, cells);
   const parts = BUDGET_PARTS.map(({ key, shade, color }) => paint[color](shade.repeat(shares[key])));
   return parts.join('') + paint.dim(FREE_SHADE.repeat(shares.free));
 }
 
-export function searchState({ decision }: SessionStatus): string {
+export function formatSearchState({ decision }: SessionStatus): string {
   const state = decision.delivery ? paint.green('on') : paint.yellow('off');
   return `tool search: ${state} (${fit(decision.reason, 400)})`;
 }
 
-export function fullness({ budget, profile }: SessionStatus): string[] {
+export function formatContextUse({ budget, profile }: SessionStatus): string[] {
   const percent = Math.round((100 * budget.total) / profile.window);
   return [`${percent}%`, `${budget.estimated ? '~' : ''}${formatCount(budget.total)} / ${formatCount(profile.window)}`];
 }
 
-export function savings({ saved }: SessionStatus): string {
+export function formatSavings({ saved }: SessionStatus): string {
   return saved > 0 ? `saving ~${formatCount(saved)} tokens a request` : '';
 }

@@ -32,7 +32,7 @@ export function summarizeServer(tools: readonly CatalogTool[], status?: SessionS
 }
 
 /** One line, with the name in `nameWidth` columns. Without a session there is no state to show. */
-function toolRow(tool: CatalogTool, nameWidth: number, columns: number, status?: SessionStatus): string {
+function formatToolRow(tool: CatalogTool, nameWidth: number, columns: number, status?: SessionStatus): string {
   const state = status && getToolState(tool, status);
   const start = [
     pad(fit(tool.tool, nameWidth), nameWidth),
@@ -43,27 +43,27 @@ function toolRow(tool: CatalogTool, nameWidth: number, columns: number, status?:
   return `${line}  ${paint.dim(fit(tool.searchText, columns - stringWidth(line) - 2))}`.trimEnd();
 }
 
-export function nameWidthFor(names: readonly string[], columns: number): number {
+export function chooseNameWidth(names: readonly string[], columns: number): number {
   return Math.min(
     Math.max(12, columns - STATE_WIDTH - 10),
     names.reduce((widest, name) => Math.max(widest, stringWidth(name)), 0),
   );
 }
 
-export function toolListing(
+export function toolListReport(
   catalog: Catalog,
   tools: readonly CatalogTool[],
   columns: number,
   status?: SessionStatus,
 ): string {
   const lines = [...groupBy(tools, ({ server }) => server)].flatMap(([server, own]) => {
-    const nameWidth = nameWidthFor(
+    const nameWidth = chooseNameWidth(
       own.map(({ tool }) => tool),
       columns - 2,
     );
     return [
       `${paint.bold(fit(server, 60))}  ${paint.dim(summarizeServer(own, status))}`,
-      ...own.map((tool) => `  ${toolRow(tool, nameWidth, columns - 2, status)}`),
+      ...own.map((tool) => `  ${formatToolRow(tool, nameWidth, columns - 2, status)}`),
     ];
   });
   return lines.join('\n') || (catalog.servers.length === 0 ? NO_SERVERS : 'No tool matches.');

@@ -26,14 +26,16 @@ export class LoadedTools {
     const tools = this.#fitting(this.#match(patterns).filter(({ definition }) => !loaded.has(definition.name)));
     if (tools.length === 0) return 'Already loaded.';
     this.#state.changePrefix({ reason: 'load', add: tools.map(({ definition }) => definition) });
-    return `Loaded ${describe(tools)} (~${formatCount(sum(tools, ({ tokens }) => tokens))} tokens).`;
+    return `Loaded ${formatTools(tools)} (~${formatCount(sum(tools, ({ tokens }) => tokens))} tokens).`;
   }
 
   unload(patterns: readonly string[]): string {
     const { loaded, decision, catalog, pins, profile } = this.#status;
     if (!decision.delivery) throw new UsageError(`Tool search is off (${decision.reason}), so every tool is sent.`);
     const named = [...loaded.values()].flatMap(({ name, origin }) =>
-      origin && patterns.some((pattern) => pattern === name || covers(pattern, origin)) ? [{ name, ...origin }] : [],
+      origin && patterns.some((pattern) => pattern === name || matchesTool(pattern, origin))
+        ? [{ name, ...origin }]
+        : [],
     );
     if (named.length === 0) throw new UsageError(`No loaded tool matches ${patterns.join(' ')}.`);
     const fixed = new Set(
@@ -45,8 +47,8 @@ export class LoadedTools {
     ];
     if (going.length > 0) this.#state.changePrefix({ reason: 'unload', drop: going.map(({ name }) => name) });
     const sentences = [
-      going.length > 0 && `Unloaded ${describe(going)}.`,
-      staying.length > 0 && `Pinned or always loaded, so kept: ${describe(staying)}.`,
+      going.length > 0 && `Unloaded ${formatTools(going)}.`,
+      staying.length > 0 && `Pinned or always loaded, so kept: ${formatTools(staying)}.`,
     ];
     return sentences.filter(Boolean).join(' ');
   }
@@ -56,13 +58,13 @@ export class LoadedTools {
     const tools = this.#match(patterns);
     this.#fitting(tools.filter(({ definition }) => !loaded.has(definition.name)));
     this.#store.updateUser('pins', (pins) => [...new Set([...pins, ...tools.map(({ fullName }) => fullName)])]);
-    return `Pinned ${describe(tools)}, for this session and later ones.`;
+    return `Pinned ${formatTools(tools)}, for this session and later ones.`;
   }
 
   unpin(patterns: readonly string[]): string {
     const { catalog, pins } = this.#status;
     const going = pins.filter((pin) =>
-      patterns.some((pattern) => matchesGlob(pattern, pin) || covers(pattern, catalog.get(pin))),
+      patterns.some((pattern) => matchesGlob(pattern, pin) || matchesTool(pattern, catalog.get(pin))),
     );
     if (going.length === 0) throw new UsageError(`No pin matches ${patterns.join(' ')}.`);
     this.#store.updateUser('pins', (all) => all.filter((pin) => !going.includes(pin)));
@@ -76,7 +78,7 @@ export class LoadedTools {
   #match(patterns: readonly string[]): CatalogTool[] {
     const { catalog } = this.#state.contextInput;
     const matching = patterns.flatMap((pattern) => {
-      const tools = [...catalog.named(pattern), ...catalog.tools.filter((tool) => covers(pattern, tool))];
+      const tools = [...catalog.named(pattern), ...catalog.tools.filter((tool) => matchesTool(pattern, tool))];
       if (tools.length === 0) throw new UsageError(withNearestNames(catalog, `No tool matches ${pattern}.`, pattern));
       return tools;
     });
@@ -95,13 +97,13 @@ export class LoadedTools {
 }
 
 /** A pattern is a glob over the full name, `server/tool`, the short name or the server's. */
-export function covers(pattern: string, origin: ToolOrigin | undefined): boolean {
+export function matchesTool(pattern: string, origin: ToolOrigin | undefined): boolean {
   const names = origin
     ? [formatFullName(origin), `${origin.server}/${origin.tool}`, origin.tool, origin.server, `mcp__${origin.server}`]
     : [];
   return names.some((name) => matchesGlob(pattern, name));
 }
 
-function describe(tools: readonly ToolOrigin[]): string {
+function formatTools(tools: readonly ToolOrigin[]): string {
   return formatList(tools.map(formatFullName), 5);
 }

@@ -61,7 +61,7 @@ export class Runtime implements AgentServices {
   readonly elicit: Elicit;
   /** The configuration as the files have it now. */
   readonly readSetup: () => Setup;
-  /** What is amiss in the configuration. */
+  /** What is wrong in the configuration. */
   readonly startUpWarnings: readonly string[];
   /** What goes wrong later, such as a server that fails. Each is told once, however often it is tried again. */
   readonly warnings = new Emitter<string>();

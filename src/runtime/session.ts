@@ -250,7 +250,7 @@ class QueuedSession implements Session {
   }
 
   /** A prompt that waits behind a command keeps its place. */
-  #lendQueue(): TurnContext['chat'] {
+  #createSteeringQueue(): TurnContext['chat'] {
     return {
       hasPrompt: () => this.#waiting[0]?.input.type === 'user',
       takePrompt: () => {
@@ -278,7 +278,7 @@ class QueuedSession implements Session {
     const { approve, dialogs } = this.#options;
     const session = { services: this.#runtime, state: this.#state };
     const ask = approve && acceptPlans(queueQuestions(announceQuestions(approve, session)), this.#state);
-    const turn = { ...session, approve: ask, signal, runSubagent, chat: dialogs && this.#lendQueue() };
+    const turn = { ...session, approve: ask, signal, runSubagent, chat: dialogs && this.#createSteeringQueue() };
     try {
       this.#events.emit({ type: 'turn-start', input });
       if (input.type === 'command') return await input.command.run(input.argument, { ...turn, dialogs });

@@ -26,7 +26,7 @@ export interface SessionStatus {
   /** The servers' tools, by the names that the model calls. It may hold tools whose server is gone. */
   loaded: ReadonlyMap<string, ToolDefinition>;
   deferred: readonly CatalogTool[];
-  /** The tokens that each request would take besides, with every definition in it. */
+  /** How many more tokens each request would take with every definition in it. */
   saved: number;
   /** The calls that scripts have made in this session, and the tokens that their results would have taken. */
   keptOut: { calls: number; tokens: number };
@@ -45,7 +45,7 @@ export function getStatus({ contextInput, serversKeptAwake, choices: { mode } }:
   const budget = measureBudget(entries);
   const deferred = catalog.tools.filter(({ definition }) => !loaded.has(definition.name));
   const saved = Math.max(0, sum(deferred, ({ tokens }) => tokens) - budget.introductions);
-  const hints = [problem ?? suggest(decision, contextInput), suggestSleep(serversKeptAwake)];
+  const hints = [problem ?? suggestSearchSetting(decision, contextInput), suggestSleep(serversKeptAwake)];
   const advice = hints.filter(Boolean).join('\n') || undefined;
   const inner = entries.filter((entry) => entry.type === 'inner-call');
   const keptOut = { calls: inner.length, tokens: Math.ceil(sum(inner, ({ bytes }) => bytes) / BYTES_PER_TOKEN) };
@@ -60,7 +60,10 @@ function suggestSleep(servers: number): string | undefined {
   return `${servers} stdio servers start with every run. /mcp lazy lets each sleep until it is called.`;
 }
 
-function suggest({ delivery, forbidden }: SearchDecision, { catalog, config }: ContextInput): string | undefined {
+function suggestSearchSetting(
+  { delivery, forbidden }: SearchDecision,
+  { catalog, config }: ContextInput,
+): string | undefined {
   if (forbidden || config.search.setting.kind === 'auto' || catalog.pending.length > 0) return undefined;
   if (catalog.tools.length === 0) return undefined;
   const hasFew = catalog.tools.length < FEW_TOOLS;

@@ -41,7 +41,7 @@ export async function diagnose(
   });
   const model = new ModelChecks(setup, signal);
   try {
-    const target = runtime.redactor.json(await describeTarget(model.usual, config));
+    const target = runtime.redactor.json(await describeTarget(model.configured, config));
     onTarget(target);
     const checks = (await Promise.all([model.run(), checkServers(runtime, signal)])).flat();
     const warnings = listHeadlessWarnings(runtime);

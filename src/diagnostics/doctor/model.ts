@@ -29,13 +29,13 @@ export class ModelChecks {
   readonly trials: Trial[] = [];
   readonly #setup: Setup;
   readonly #signal: AbortSignal;
-  /** It has search as the user has it. */
-  readonly usual: Trial;
+  /** The trial that has the user's own search settings. */
+  readonly configured: Trial;
 
   constructor(setup: Setup, signal: AbortSignal) {
     this.#setup = setup;
     this.#signal = signal;
-    this.usual = this.#start(setup.config.search);
+    this.configured = this.#start(setup.config.search);
   }
 
   async run(): Promise<Check[]> {
@@ -58,23 +58,23 @@ export class ModelChecks {
   }
 
   async #checkReply(): Promise<Finding> {
-    const { modelProblem } = this.usual.session;
+    const { modelProblem } = this.configured.session;
     if (modelProblem) return fail(modelProblem);
     const startedAt = performance.now();
-    await this.usual.ask('Say hello.');
+    await this.configured.ask('Say hello.');
     return ok(formatDuration(performance.now() - startedAt));
   }
 
   async #checkRest(): Promise<Record<(typeof AFTER_REPLY)[number], Finding>> {
-    const { decision, profile } = this.usual.session.status;
+    const { decision, profile } = this.configured.session.status;
     const used = decision.delivery ?? 'portable';
-    // A new prefix, in the one session whose cache is judged.
+    // Only the session whose cache is judged gets filler. The random start keeps an earlier run's cache out of it.
     const filler = `${randomUUID()}. ${FILLER.repeat(Math.min(FILLER_SENTENCES, profile.window / 100))}`;
     const [native, portable] = [
       this.#start(SEARCH.native, used === 'native' ? filler : ''),
       this.#start(SEARCH.portable, used === 'portable' ? filler : ''),
     ];
-    const [window, call, ofNative, ofPortable] = await Promise.all([
+    const [window, call, nativeFinding, portableFinding] = await Promise.all([
       this.#checkWindow(),
       this.#checkCall(),
       this.#checkNative(native, used === 'native'),
@@ -83,25 +83,25 @@ export class ModelChecks {
         'Try a larger model, or send all tools up front with ENABLE_TOOL_SEARCH=false.',
       ),
     ]);
-    const [trial, search] = used === 'native' ? [native, ofNative] : [portable, ofPortable];
-    const unless = search.status === 'ok' ? undefined : skip(`${used} search did not work`);
+    const [trial, search] = used === 'native' ? [native, nativeFinding] : [portable, portableFinding];
+    const skipped = search.status === 'ok' ? undefined : skip(`${used} search did not work`);
     return {
       window,
       'tool call': call,
-      'native search': ofNative,
-      'portable search': ofPortable,
-      cache: unless ?? this.#checkCache(trial),
+      'native search': nativeFinding,
+      'portable search': portableFinding,
+      cache: skipped ?? this.#checkCache(trial),
       compaction:
-        unless ?? (await attempt(() => checkCompaction(trial), 'Try a larger model, or use /clear between tasks.')),
+        skipped ?? (await attempt(() => checkCompaction(trial), 'Try a larger model, or use /clear between tasks.')),
     };
   }
 
   async #checkWindow(): Promise<Finding> {
-    const { directory } = this.usual.runtime.model;
-    const { provider, id } = this.usual.session.status.profile;
+    const { directory } = this.configured.runtime.model;
+    const { provider, id } = this.configured.session.status.profile;
     // A session takes --context-window on trust.
     await directory.askForWindow({ provider, model: id }, { mayLoad: false, signal: this.#signal });
-    const { profile } = this.usual.session.status;
+    const { profile } = this.configured.session.status;
     const tokens = `${formatCount(profile.window)} tokens`;
     if (profile.isWindowAssumed) return skip(`${tokens} are assumed`, 'Give the real window with --context-window.');
     const risk = directory.describeWindowRisk(profile);
@@ -119,7 +119,7 @@ export class ModelChecks {
     );
   }
 
-  /** What the user does not use cannot fail. */
+  /** Native search counts as a failure only if the user's set-up uses it. */
   async #checkNative(trial: Trial, isUsed: boolean): Promise<Finding> {
     const { decision, profile } = trial.session.status;
     const { betasDisabled, managedOn } = this.#setup.config.search;

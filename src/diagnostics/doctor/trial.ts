@@ -10,7 +10,7 @@ import { Runtime } from '../../runtime/runtime.ts';
 import { openSession, type Session, type TurnInput } from '../../runtime/session.ts';
 import type { Config, Rule, SearchConfig } from '../../types/config.ts';
 
-export const PLACES = ['locker', 'gate', 'safe', 'garage'] as const;
+const PLACES = ['locker', 'gate', 'safe', 'garage'] as const;
 export type Place = (typeof PLACES)[number];
 
 const SERVER = 'house';
@@ -23,7 +23,7 @@ export class WrongAnswer extends Error {}
 export class Trial {
   readonly runtime: Runtime;
   readonly session: Session;
-  /** What each tool tells, and a model cannot guess. */
+  /** What each tool returns. It is random, so that a model cannot guess it. */
   readonly #codes = new Map(PLACES.map((place) => [place, randomUUID().slice(0, 8)]));
 
   constructor(setup: Setup, search: SearchConfig, filler = '') {

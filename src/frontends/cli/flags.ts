@@ -109,12 +109,12 @@ export function listOption(flags: string, description: string): Option {
   return new Option(flags, description).argParser((value, earlier: string[] = []) => [...earlier, value]);
 }
 
-function dollars(value: string): number {
+function parseDollars(value: string): number {
   if (/^\d*\.?\d+(e-\d+)?$/.test(value) && Number(value) > 0) return Number(value);
   throw new InvalidArgumentError('It must be a number of dollars above 0, such as 0.50.');
 }
 
-function sources(value: string): string[] {
+function parseSources(value: string): string[] {
   const names = value.split(/[\s,]+/).filter(Boolean);
   if (names.every((name) => SETTING_SCOPES.some((known) => known === name))) return names;
   throw new InvalidArgumentError(`It must be a list of ${SETTING_SCOPES.join(', ')}, with commas.`);
@@ -137,7 +137,7 @@ export const FLAG_GROUPS: Record<string, Option[]> = {
     new Option('--include-partial-messages', "put the model's stream in stream-json"),
     new Option('--verbose', 'list the calls of a piped run on stderr'),
     new Option('--max-turns <n>', 'stop after this many replies').argParser(wholeNumber(1)),
-    new Option('--max-budget-usd <dollars>', 'stop once this much is spent').argParser(dollars),
+    new Option('--max-budget-usd <dollars>', 'stop once this much is spent').argParser(parseDollars),
     new Option('--debug', 'log requests, calls and retries on stderr'),
     new Option('--debug-to-stderr').implies({ debug: true }).hideHelp(),
     new Option('--debug-file <file>', 'log them in a file'),
@@ -168,7 +168,7 @@ export const FLAG_GROUPS: Record<string, Option[]> = {
     listOption('--mcp-config <file|json>', 'servers to add'),
     new Option('--strict-mcp-config', 'use only the servers of --mcp-config'),
     new Option('--settings <file|json>', 'settings to add'),
-    new Option('--setting-sources <list>', 'read only these of user, project and local').argParser(sources),
+    new Option('--setting-sources <list>', 'read only these of user, project and local').argParser(parseSources),
     new Option('--agents <file|json>', 'subagents to add'),
     listOption('--plugin-dir <folder>', 'a Claude Code plugin to add'),
     new Option('--trust-project', "let this project's own files count, for this run"),

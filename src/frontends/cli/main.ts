@@ -28,14 +28,14 @@ async function main(signal: AbortSignal): Promise<ExitCode> {
     return error instanceof UsageError ? EXIT.usage : EXIT.failed;
   }
 }
-const signal = stopSignal();
+const signal = createStopSignal();
 void main(signal).then(async (code) => {
   await flush();
   process.exit(signal.aborted ? signal.reason : code);
 });
 
 /** Aborts with the exit code as its reason. A second signal exits at once. */
-function stopSignal(): AbortSignal {
+function createStopSignal(): AbortSignal {
   const stop = new AbortController();
   const stopWith = (code: ExitCode): void => {
     stop.abort(code);

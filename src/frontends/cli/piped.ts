@@ -24,7 +24,7 @@ export async function runPiped(argument: string, { options, signal }: Invocation
     if (outputFormat === 'stream-json' || (outputFormat === 'json' && message.type === 'result')) printJson(message);
     else if (message.type === 'result' && message.subtype === 'success') print(message.result.trimEnd());
     if (signal.aborted) return; // Whoever stopped the run knows.
-    for (const line of remarksOn(message, verbose && outputFormat !== 'stream-json')) warn(line);
+    for (const line of listRemarks(message, verbose && outputFormat !== 'stream-json')) warn(line);
   }
   const conversation = new Conversation(runtime, toSessionOptions(options), {
     onMessage,
@@ -52,7 +52,7 @@ function explainRefusal({ tool, touches, title }: CallSummary, reason: string): 
 }
 
 /** What the user should know beside the answer. */
-function remarksOn(message: SDKMessage, verbose: boolean): string[] {
+function listRemarks(message: SDKMessage, verbose: boolean): string[] {
   if (message.type === 'assistant' && verbose)
     return message.message.content.flatMap((block) =>
       block.type === 'tool_use' ? [`${block.name} ${stringifyJson(block.input)}`] : [],

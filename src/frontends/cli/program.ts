@@ -31,13 +31,13 @@ Examples:
   toolscout mcp add --transport http docs https://example.com/mcp --header "Authorization: Bearer \${DOCS_TOKEN}"`;
 
 /** Turns a command's function into commander's action. */
-export type Act = <Own>(
+type ToAction = <Own>(
   run: (words: string[], invocation: Invocation<Own>) => Promise<ExitCode>,
 ) => (this: Command) => Promise<void>;
 
 /** With `promptOnly` there are no subcommands, so that a prompt may start with any word. */
 export function buildProgram(promptOnly: boolean, signal: AbortSignal, onDone: (code: ExitCode) => void): Command {
-  const act: Act = (run) =>
+  const toAction: ToAction = (run) =>
     async function () {
       onDone(await run(this.args, { options: withPromptFiles(this.optsWithGlobals(), process.cwd()), signal }));
     };
@@ -49,7 +49,7 @@ export function buildProgram(promptOnly: boolean, signal: AbortSignal, onDone: (
     .addHelpText('after', EXAMPLES)
     .configureOutput({ outputError: (text) => warn(text.replace(/^error: /, '').trim()) })
     .exitOverride()
-    .action(act((words, invocation) => converse(words, invocation, program)));
+    .action(toAction((words, invocation) => runPrompt(words, invocation, program)));
   for (const [heading, options] of Object.entries(FLAG_GROUPS))
     for (const option of options) program.addOption(option.helpGroup(heading));
 
@@ -61,49 +61,49 @@ export function buildProgram(promptOnly: boolean, signal: AbortSignal, onDone: (
   program.helpCommand('help [command]', 'print the help of a command');
   const command = (usage: string, description: string): Command =>
     program.command(usage).description(description).option('--json', 'print JSON');
-  const offline = (usage: string, description: string): Command =>
+  const catalogCommand = (usage: string, description: string): Command =>
     command(usage, description).option('--catalog <file>', 'use the tools in a JSON file, and start no server');
 
   command('status', 'show whether search is on and why, the token budget, and each server').action(
-    act(async (_words, invocation) => (await import('./commands/status.ts')).showStatus(invocation)),
+    toAction(async (_words, invocation) => (await import('./commands/status.ts')).showStatus(invocation)),
   );
   command('doctor', 'try your endpoint and your servers, and say what to change')
     .allowExcessArguments()
     .action(
-      act(async (words, invocation) =>
+      toAction(async (words, invocation) =>
         words.length === 0
           ? (await import('./commands/doctor.ts')).runDoctor(invocation)
-          : converse(['doctor', ...words], invocation, program),
+          : runPrompt(['doctor', ...words], invocation, program),
       ),
     );
-  offline('tools [filter]', 'list the tools').action(
-    act(async ([filter = ''], invocation) => (await import('./commands/tools.ts')).listTools(filter, invocation)),
+  catalogCommand('tools [filter]', 'list the tools').action(
+    toAction(async ([filter = ''], invocation) => (await import('./commands/tools.ts')).listTools(filter, invocation)),
   );
-  offline('search <query...>', 'rank the tools as the model would get them')
+  catalogCommand('search <query...>', 'rank the tools as the model would get them')
     .option('--limit <n>', 'how many', wholeNumber(1, 20))
     .action(
-      act<{ limit?: number }>(async (words, invocation) =>
+      toAction<{ limit?: number }>(async (words, invocation) =>
         (await import('./commands/tools.ts')).searchTools(words.join(' '), invocation),
       ),
     );
   command('call <tool> [json]', 'run a tool; with - for the JSON, its arguments come from stdin').action(
-    act(async ([tool = '', json = '{}'], invocation) =>
+    toAction(async ([tool = '', json = '{}'], invocation) =>
       (await import('./commands/tools.ts')).callTool(tool, json, invocation),
     ),
   );
   command('run [file...]', 'run a script that calls tools, with no model; - reads it from stdin')
     .usage('[options] <file>')
     .action(
-      act(async (words, invocation) =>
+      toAction(async (words, invocation) =>
         namesScript(words)
           ? (await import('./commands/run.ts')).runScriptFile(words[0] ?? '', invocation)
-          : converse(['run', ...words], invocation, program),
+          : runPrompt(['run', ...words], invocation, program),
       ),
     );
   command('sessions [words...]', 'list the saved sessions, or those that have these words')
     .option('--all', 'of every folder')
     .action(
-      act<{ all?: boolean }>(async (words, invocation) =>
+      toAction<{ all?: boolean }>(async (words, invocation) =>
         (await import('./commands/sessions.ts')).listSessions(words.join(' '), invocation),
       ),
     );
@@ -114,27 +114,29 @@ export function buildProgram(promptOnly: boolean, signal: AbortSignal, onDone: (
         .preset('7411')
         .argParser(wholeNumber(0, 65_535)),
     )
-    .action(act<ServeOptions>(async (_words, invocation) => (await import('./commands/serve.ts')).serve(invocation)));
+    .action(
+      toAction<ServeOptions>(async (_words, invocation) => (await import('./commands/serve.ts')).serve(invocation)),
+    );
   command('forget [tool...]', 'clear what search has learned from use, of one tool or of all')
     .usage('[options] [tool]')
     .action(
-      act(
+      toAction(
         async (words, invocation) =>
           (await import('./commands/forget.ts')).forgetLearned(words, invocation) ??
-          converse(['forget', ...words], invocation, program),
+          runPrompt(['forget', ...words], invocation, program),
       ),
     );
   command('semantic [choice...]', 'search by meaning too, and install what that needs')
     .usage('[options] [on|off]')
     .action(
-      act(async (words, invocation) =>
+      toAction(async (words, invocation) =>
         ['', 'on', 'off'].includes(words.join(' '))
           ? (await import('./commands/switches.ts')).setSemantic(words[0], invocation)
-          : converse(['semantic', ...words], invocation, program),
+          : runPrompt(['semantic', ...words], invocation, program),
       ),
     );
-  addRankingCommands(offline, act);
-  addMcpCommands(program.command('mcp').description('add, remove and list servers, and sign in to them'), act);
+  addRankingCommands(catalogCommand, toAction);
+  addMcpCommands(program.command('mcp').description('add, remove and list servers, and sign in to them'), toAction);
   return program;
 }
 
@@ -145,7 +147,7 @@ function namesScript([file = '', ...more]: string[]): boolean {
   return existsSync(file) && !statSync(file).isDirectory() && (/\.[cm]?[jt]s$/i.test(file) || !/\.\w+$/.test(file));
 }
 
-async function converse(words: string[], invocation: Invocation, program: Command): Promise<ExitCode> {
+async function runPrompt(words: string[], invocation: Invocation, program: Command): Promise<ExitCode> {
   const { options } = invocation;
   const [first = ''] = words;
   const slips = first.length < 12 && words.length <= 2 && !process.argv.includes('--') ? [...oneEditFrom(first)] : [];
@@ -181,20 +183,20 @@ async function runChat(prompt: string, { options, signal }: Invocation): Promise
   return EXIT.done;
 }
 
-function addRankingCommands(offline: (usage: string, description: string) => Command, act: Act): void {
-  offline('lint', 'show what makes tools hard to find; exits with 1 if anything does').action(
-    act(async (_words, invocation) => (await import('./commands/diagnostics.ts')).lintTools(invocation)),
+function addRankingCommands(catalogCommand: (usage: string, description: string) => Command, toAction: ToAction): void {
+  catalogCommand('lint', 'show what makes tools hard to find; exits with 1 if anything does').action(
+    toAction(async (_words, invocation) => (await import('./commands/diagnostics.ts')).lintTools(invocation)),
   );
-  offline('eval <queries.jsonl>', 'score the ranking on a file of queries')
+  catalogCommand('eval <queries.jsonl>', 'score the ranking on a file of queries')
     .option('--learn <past.jsonl>', 'first learn from these labelled queries, for this run alone')
     .action(
-      act<{ learn?: string }>(async ([path = ''], invocation) =>
+      toAction<{ learn?: string }>(async ([path = ''], invocation) =>
         (await import('./commands/diagnostics.ts')).evalQueries(path, invocation, invocation.options.learn),
       ),
     );
 }
 
-function addMcpCommands(mcp: Command, act: Act): void {
+function addMcpCommands(mcp: Command, toAction: ToAction): void {
   mcp.setOptionValue('runsNoTools', true);
   const scope = (): Option =>
     new Option(
@@ -219,40 +221,42 @@ function addMcpCommands(mcp: Command, act: Act): void {
     .option('--callback-port <port>', 'the port of its redirect address', wholeNumber(1, 65_535))
     .addHelpText('after', MCP_EXAMPLES)
     .action(
-      act<AddOptions>(async (words, invocation) => (await import('./commands/mcp.ts')).addServer(words, invocation)),
+      toAction<AddOptions>(async (words, invocation) =>
+        (await import('./commands/mcp.ts')).addServer(words, invocation),
+      ),
     );
   command('add-json <name> <json>', 'add a server from its entry')
     .addOption(scope())
     .action(
-      act<ScopeOptions>(async ([name = '', json = ''], invocation) =>
+      toAction<ScopeOptions>(async ([name = '', json = ''], invocation) =>
         (await import('./commands/mcp.ts')).addServerJson(name, json, invocation),
       ),
     );
   command('remove <name>', 'remove a server')
     .addOption(scope())
     .action(
-      act<ScopeOptions>(async ([name = ''], invocation) =>
+      toAction<ScopeOptions>(async ([name = ''], invocation) =>
         (await import('./commands/mcp.ts')).removeServer(name, invocation),
       ),
     );
   command('list', 'list the servers, and whether each connects').action(
-    act(async (_words, invocation) => (await import('./commands/mcp.ts')).listServers(invocation)),
+    toAction(async (_words, invocation) => (await import('./commands/mcp.ts')).listServers(invocation)),
   );
   command('lazy', 'let servers whose tools are known sleep until they are called')
     .addArgument(new Argument('[choice]', 'default: on').choices(['on', 'off']))
     .action(
-      act(async ([choice], invocation) =>
+      toAction(async ([choice], invocation) =>
         (await import('./commands/switches.ts')).setLazyServers(choice !== 'off', invocation),
       ),
     );
   command('login <name>', 'sign in to a remote server')
     .option('--no-browser', 'print the address, and take the answer pasted back')
     .action(
-      act<{ browser: boolean }>(async ([name = ''], invocation) =>
+      toAction<{ browser: boolean }>(async ([name = ''], invocation) =>
         (await import('./commands/mcp.ts')).loginCommand(name, invocation),
       ),
     );
   command('logout <name>', "forget a server's tokens").action(
-    act(async ([name = ''], invocation) => (await import('./commands/mcp.ts')).logoutCommand(name, invocation)),
+    toAction(async ([name = ''], invocation) => (await import('./commands/mcp.ts')).logoutCommand(name, invocation)),
   );
 }

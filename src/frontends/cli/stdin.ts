@@ -9,12 +9,12 @@ import { warn } from './output.ts';
 
 const SILENCE_MS = 3000;
 
-/** With `optional`, a stdin that stays open and says nothing is taken to be nobody's. */
+/** With `optional`, a stdin that stays open and silent counts as empty. */
 export async function readStdin(optional: boolean, signal: AbortSignal): Promise<string> {
   const { stdin } = process;
   if (stdin.isTTY) return '';
-  const spoke = once(stdin, 'readable');
-  if (optional && !(await unlessAborted(withTimeout(spoke, SILENCE_MS), signal))) {
+  const readable = once(stdin, 'readable');
+  if (optional && !(await unlessAborted(withTimeout(readable, SILENCE_MS), signal))) {
     if (!signal.aborted)
       warn(
         `Nothing came on stdin in ${SILENCE_MS / 1000} s, so the prompt is the argument alone. Add </dev/null to skip this wait, or give the whole prompt on stdin to wait for good.`,

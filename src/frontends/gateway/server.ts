@@ -1,6 +1,6 @@
-// An MCP server that offers a whole catalog as two or three tools, in either protocol version. One is made for each client of the
-// older version and for each HTTP request of the newer; all share the same servers. Between a transport and here,
-// numbers are masked, as json.ts describes.
+// An MCP server that offers a whole catalog as two or three tools, in either protocol version. One is made for each
+// client of the older version and for each HTTP request of the newer; all share the same servers. Between a transport
+// and here, numbers are masked, as platform/json.ts describes.
 
 import type { Writable } from 'node:stream';
 import { ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
@@ -85,12 +85,12 @@ function toMcpResult({ raw, parts, isError, loaded = [] }: Outcome): JsonObject 
 }
 
 function summarizeCatalog({ servers, pending }: Catalog): string {
-  const wishes = servers
+  const introductions = servers
     .filter(({ tools }) => tools.length > 0)
     .map((server) => ({ server, tools: 'topics' as const, instructions: '' }));
   return [
     'ToolSearch finds the tools of these MCP servers, and CallTool runs them. Search before you say that something cannot be done.',
-    ...describeTools(fitIntroductions(wishes, SUMMARY_TOKENS)),
+    ...describeTools(fitIntroductions(introductions, SUMMARY_TOKENS)),
     ...(pending.length > 0 ? [`Also, once they have connected: ${formatList(pending, 20)}`] : []),
   ].join('\n');
 }

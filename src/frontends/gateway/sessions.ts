@@ -11,7 +11,7 @@ interface ClientSession {
 }
 
 export class ClientSessions {
-  /** From the one that was used longest ago. */
+  /** Least recently used first. */
   readonly #sessions = new Map<string, ClientSession>();
   readonly #newServer: () => Promise<Server>;
 
@@ -19,7 +19,7 @@ export class ClientSessions {
     this.#newServer = newServer;
   }
 
-  /** `undefined` if the request names a session that there is not. `ended` aborts when its answer is over. */
+  /** `undefined` if the request names an unknown session. `ended` aborts when its answer is over. */
   async handle(request: Request, parsedBody: unknown, ended: AbortSignal): Promise<Response | undefined> {
     const id = request.headers.get('mcp-session-id');
     const session = id === null ? await this.#start() : this.#sessions.get(id);

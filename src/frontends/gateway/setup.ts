@@ -10,14 +10,14 @@ import type { Config } from '../../types/config.ts';
 import type { ServerConfig } from '../../types/servers.ts';
 
 const TOKEN_VARIABLE = 'TOOLSCOUT_GATEWAY_TOKEN';
-/** Marks of the entries that the gateways above this process already serve. */
+/** Fingerprints of the entries that the gateways above this process already serve. */
 const SERVED_VARIABLE = 'TOOLSCOUT_SERVED';
 
 /**
  * A client's configuration names the gateway, and the gateway reads that configuration. So a gateway that was started
  * by another leaves out every entry that the other has, its own among them, and the chain ends there.
  */
-export function gatewayConfig(config: Config, own?: { url: string; token: string }): Config {
+export function toGatewayConfig(config: Config, own?: { url: string; token: string }): Config {
   const { [TOKEN_VARIABLE]: _token, [SERVED_VARIABLE]: above = '', ...childEnv } = config.childEnv;
   const fingerprint = ({ name, endpoint }: ServerConfig): string =>
     digest([name, endpoint.type === 'stdio' ? [endpoint.command, endpoint.args] : endpoint]).slice(0, 8);
@@ -39,7 +39,7 @@ export function isBelowGateway({ childEnv }: Config): boolean {
 }
 
 /** The user's own token, or else one that is made once and kept, so that clients need be told only once. */
-export function gatewayToken({ childEnv, folders }: Config): { token: string; source: string } {
+export function getGatewayToken({ childEnv, folders }: Config): { token: string; source: string } {
   const given = childEnv[TOKEN_VARIABLE]?.trim();
   if (given) return { token: given, source: TOKEN_VARIABLE };
   const path = join(folders.settings, 'gateway-token');

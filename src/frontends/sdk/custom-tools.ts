@@ -2,7 +2,7 @@
 
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { McpSdkServerConfigWithInstance } from './option-types.ts';
-import { ANOTHER } from './options.ts';
+import { CLONE } from './options.ts';
 
 /** The fields of a `z.object`, from zod 3 or 4. */
 export type ZodShape = Record<string, { _output: unknown } | { _zod: { output: unknown } }>;
@@ -77,5 +77,5 @@ export function createSdkMcpServer(options: SdkMcpServerOptions): McpSdkServerCo
     }
     return server;
   }
-  return { type: 'sdk', name, alwaysLoad, instance: Object.assign(build(), { [ANOTHER]: build }) };
+  return { type: 'sdk', name, alwaysLoad, instance: Object.assign(build(), { [CLONE]: build }) };
 }

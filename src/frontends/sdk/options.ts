@@ -78,16 +78,16 @@ const SHAPES = {
   trustProject: z.boolean(),
 } satisfies Record<keyof Options, z.ZodType>;
 
-/** An instance takes one client at a time. Ours carry this, to make another like themselves for a second query. */
-export const ANOTHER: unique symbol = Symbol('another instance');
+/** An instance takes one client at a time. Ours have this method, which makes a copy for a second query. */
+export const CLONE: unique symbol = Symbol('clone');
 
-export interface Repeatable extends McpServerInstance {
+export interface ClonableServer extends McpServerInstance {
   isConnected?(): boolean;
-  [ANOTHER]?(): McpServerInstance;
+  [CLONE]?(): McpServerInstance;
 }
 
 export function toFlags(options: Options): Flags {
-  for (const [name, value] of Object.entries(options)) check(name, value);
+  for (const [name, value] of Object.entries(options)) checkOption(name, value);
   const {
     mcpServers = {},
     systemPrompt,
@@ -154,7 +154,7 @@ function toHookCallbacks(hooks: NonNullable<Options['hooks']>): HookCallbacks {
   );
 }
 
-function check(name: string, value: unknown): void {
+function checkOption(name: string, value: unknown): void {
   if (value === undefined) return;
   if (!Object.hasOwn(SHAPES, name))
     throw new UsageError(
@@ -164,9 +164,9 @@ function check(name: string, value: unknown): void {
   if (issue) throw new UsageError(`options.${[name, ...issue.path].join('.')} is not valid. ${issue.message}.`);
 }
 
-async function connectInProcess(instance: Repeatable): Promise<Transport> {
+async function connectInProcess(instance: ClonableServer): Promise<Transport> {
   const [ours, theirs] = InMemoryTransport.createLinkedPair();
-  const free = (instance.isConnected?.() && instance[ANOTHER]?.()) || instance;
+  const free = (instance.isConnected?.() && instance[CLONE]?.()) || instance;
   await free.connect(theirs as never);
   // A handler's schema and code expect plain numbers.
   const send = ours.send.bind(ours);

@@ -23,18 +23,18 @@ export function query({ prompt, options = {} }: QueryParameters): Query {
   if (typeof prompt !== 'string' && !prompt?.[Symbol.asyncIterator])
     throw new TypeError('prompt must be a string, or an async iterable of user messages.');
   const outbox = new Readable({ objectMode: true, read() {} }).on('error', () => {}); // The loop over it throws.
-  const aborting = options.abortController?.signal;
+  const abortSignal = options.abortController?.signal;
   let conversation: Conversation | undefined;
   let ended: Promise<void> | undefined;
 
-  function started(): Conversation {
+  function getConversation(): Conversation {
     if (ended) throw new Error('The query has ended.');
-    conversation ??= open(flags, options, (message) => ended || outbox.push(roundNumbers(message)));
+    conversation ??= openConversation(flags, options, (message) => ended || outbox.push(roundNumbers(message)));
     return conversation;
   }
 
   function end(error?: unknown): Promise<void> {
-    aborting?.removeEventListener('abort', abort);
+    abortSignal?.removeEventListener('abort', abort);
     if (!ended && error) outbox.destroy(error instanceof Error ? error : new Error(String(error)));
     else if (!ended) outbox.push(null);
     ended ??= conversation?.close() ?? Promise.resolve();
@@ -48,14 +48,14 @@ export function query({ prompt, options = {} }: QueryParameters): Query {
   async function feed(): Promise<void> {
     for await (const message of typeof prompt === 'string' ? [prompt] : prompt) {
       if (ended) return;
-      void started().send(message);
+      void getConversation().send(message);
     }
     await conversation?.idle();
   }
 
   async function* messages(): AsyncGenerator<SDKMessage, void> {
     try {
-      if (!ended) started();
+      if (!ended) getConversation();
       feed().then(() => end(), end);
       yield* outbox;
     } finally {
@@ -63,8 +63,8 @@ export function query({ prompt, options = {} }: QueryParameters): Query {
     }
   }
 
-  if (aborting?.aborted) abort();
-  else aborting?.addEventListener('abort', abort);
+  if (abortSignal?.aborted) abort();
+  else abortSignal?.addEventListener('abort', abort);
   const generator = messages();
   const leave = generator.return.bind(generator);
   return Object.assign(generator, {
@@ -72,15 +72,15 @@ export function query({ prompt, options = {} }: QueryParameters): Query {
     return: (value: void | PromiseLike<void>) => end().then(() => leave(value)),
     close: () => void end(),
     interrupt: async () => conversation?.interrupt(),
-    setModel: async (model?: string) => started().setModel(model),
-    setPermissionMode: async (mode: string) => started().setPermissionMode(mode),
-    mcpServerStatus: async () => started().serverStatus(),
-    reconnectMcpServer: async (name: string) => started().setConnected(name, true),
-    toggleMcpServer: async (name: string, enabled: boolean) => started().setConnected(name, enabled),
+    setModel: async (model?: string) => getConversation().setModel(model),
+    setPermissionMode: async (mode: string) => getConversation().setPermissionMode(mode),
+    mcpServerStatus: async () => getConversation().serverStatus(),
+    reconnectMcpServer: async (name: string) => getConversation().setConnected(name, true),
+    toggleMcpServer: async (name: string, enabled: boolean) => getConversation().setConnected(name, enabled),
   });
 }
 
-function open(flags: Flags, options: Options, onMessage: (message: SDKMessage) => void): Conversation {
+function openConversation(flags: Flags, options: Options, onMessage: (message: SDKMessage) => void): Conversation {
   const {
     canUseTool,
     forkSession,

@@ -32,13 +32,13 @@ const ERROR_SUBTYPES: Partial<Record<TurnOutput['kind'], Exclude<Sdk.SDKResultMe
   'max-attempts': 'error_max_structured_output_retries',
 };
 
-/** What a prompt may name. */
-type Offer = Record<'commands' | 'agents' | 'skills', readonly { name: string }[]>;
+/** What the init message lists by name. */
+type InitLists = Record<'commands' | 'agents' | 'skills', readonly { name: string }[]>;
 
 export class TurnReport {
   readonly #session: Session;
   readonly #runtime: Runtime;
-  readonly #offer: Offer;
+  readonly #lists: InitLists;
   readonly #startedAt = performance.now();
   /** Those of subagents too. */
   readonly #requests: { model: string; usage: TokenUsage }[] = [];
@@ -49,22 +49,22 @@ export class TurnReport {
   #apiMs = 0;
   #hasBegun = false;
 
-  constructor(session: Session, runtime: Runtime, offer: Offer) {
+  constructor(session: Session, runtime: Runtime, lists: InitLists) {
     this.#session = session;
     this.#runtime = runtime;
-    this.#offer = offer;
+    this.#lists = lists;
   }
 
   /** Counts the event, and gives its messages. The first waits until the servers have had their time to connect. */
   follow(event: SessionEvent): Sdk.SDKMessage[] {
     const message = this.#toMessage(event);
     if (!message && event.type !== 'request') return [];
-    const init = this.#hasBegun ? [] : [this.#init()];
+    const init = this.#hasBegun ? [] : [this.#toInitMessage()];
     this.#hasBegun = true;
     return message ? [...init, message] : init;
   }
 
-  #init(): Sdk.SDKSystemMessage {
+  #toInitMessage(): Sdk.SDKSystemMessage {
     const { entries, status } = this.#session;
     const { folders, plugins, api } = this.#runtime.config;
     const builtIn = entries.findLast((entry) => entry.type === 'prefix')?.tools.filter(({ origin }) => !origin) ?? [];
@@ -76,9 +76,9 @@ export class TurnReport {
       tools: [...builtIn.map(({ name }) => name), ...status.catalog.tools.map(({ fullName }) => fullName)],
       mcp_servers: status.catalog.servers.map(({ name, status: state }) => ({ name, status: state })),
       permissionMode: status.mode,
-      slash_commands: this.#offer.commands.map(({ name }) => name),
-      agents: this.#offer.agents.map(({ name }) => name),
-      skills: this.#offer.skills.map(({ name }) => name),
+      slash_commands: this.#lists.commands.map(({ name }) => name),
+      agents: this.#lists.agents.map(({ name }) => name),
+      skills: this.#lists.skills.map(({ name }) => name),
       plugins: plugins.map(({ name, root }) => ({ name, path: root })),
       apiKeySource: status.profile.provider === 'anthropic' ? nameKeySource(api) : 'none',
       output_style: 'default',
@@ -91,12 +91,12 @@ export class TurnReport {
   #toMessage(event: SessionEvent): Sdk.SDKMessage | undefined {
     switch (event.type) {
       case 'turn-end':
-        return this.#result(event.output);
+        return this.#toResultMessage(event.output);
       case 'entry':
         this.#count(event.entry);
-        return this.#entry(event.entry, null);
+        return this.#toEntryMessage(event.entry, null);
       case 'subagent-entry':
-        return this.#entry(event.entry, event.callId);
+        return this.#toEntryMessage(event.entry, event.callId);
       case 'request':
         this.#askedAt = performance.now();
         return undefined;
@@ -139,11 +139,14 @@ export class TurnReport {
     }
   }
 
-  #result(output: TurnOutput): Sdk.SDKResultMessage {
+  #toResultMessage(output: TurnOutput): Sdk.SDKResultMessage {
     const byModel = groupBy(this.#requests, ({ model }) => model);
     const models = new Set([this.#session.status.profile.id, ...byModel.keys()]);
     const modelUsage = Object.fromEntries(
-      [...models].map((model) => [model, this.#modelUsage(model, byModel.get(model)?.map(({ usage }) => usage) ?? [])]),
+      [...models].map((model) => [
+        model,
+        this.#toModelUsage(model, byModel.get(model)?.map(({ usage }) => usage) ?? []),
+      ]),
     );
     const outcome =
       output.kind === 'answered'
@@ -172,7 +175,7 @@ export class TurnReport {
     };
   }
 
-  #modelUsage(model: string, usages: readonly TokenUsage[]): Sdk.SDKResultMessage['modelUsage'][string] {
+  #toModelUsage(model: string, usages: readonly TokenUsage[]): Sdk.SDKResultMessage['modelUsage'][string] {
     const total = addUsage(usages);
     const { input, output, cacheWrite, cacheRead } = total;
     const { provider } = this.#session.status.profile;
@@ -199,12 +202,12 @@ export class TurnReport {
   }
 
   /** `parent` is the call that started the subagent whose entry it is. */
-  #entry(entry: LogEntry, parent: string | null): Sdk.SDKMessage | undefined {
-    if (entry.type === 'assistant') return this.#reply(entry, parent);
-    return entry.type === 'result' ? this.#callResult(entry, parent) : undefined;
+  #toEntryMessage(entry: LogEntry, parent: string | null): Sdk.SDKMessage | undefined {
+    if (entry.type === 'assistant') return this.#toAssistantMessage(entry, parent);
+    return entry.type === 'result' ? this.#toUserMessage(entry, parent) : undefined;
   }
 
-  #reply(reply: Reply, parent: string | null): Sdk.SDKAssistantMessage {
+  #toAssistantMessage(reply: Reply, parent: string | null): Sdk.SDKAssistantMessage {
     const message = {
       id: reply.messageId,
       type: 'message',
@@ -218,7 +221,7 @@ export class TurnReport {
     return { type: 'assistant', message, parent_tool_use_id: parent, ...this.#stamp() };
   }
 
-  #callResult(entry: CallResult, parent: string | null): Sdk.SDKUserMessage {
+  #toUserMessage(entry: CallResult, parent: string | null): Sdk.SDKUserMessage {
     const content = [
       ...(entry.loaded ?? []).map(({ name }) => ({ type: 'tool_reference', tool_name: name })),
       ...entry.content.map(encodePart),

@@ -179,7 +179,7 @@ export class Chat implements Scene {
     } else if (event.type === 'turn-end') {
       if (!this.#session.running) this.#transcript.endTurn();
       if (event.input.text || event.input.type === 'wake') this.#show(event.output);
-      if (!this.#session.running) this.#screen.callUser();
+      if (!this.#session.running) this.#screen.ringBell();
     } else if (event.type === 'job') {
       const { id, command, ending, wasStopped } = event.job;
       if (ending && !wasStopped) this.#transcript.note(`${id} (${fit(command, 60)}) ${ending}.`);

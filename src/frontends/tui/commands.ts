@@ -18,7 +18,7 @@ const KEYS = [
 ] as const;
 
 export function createScreenCommands(screen: Screen, transcript: Transcript, exit: () => void): SlashCommand[] {
-  const doing =
+  const withoutOutput =
     (act: (argument: string) => void) =>
     (argument: string): CommandOutput => {
       act(argument);
@@ -30,15 +30,15 @@ export function createScreenCommands(screen: Screen, transcript: Transcript, exi
       usage: '[number]',
       summary: 'a call and its result in full (Ctrl-O)',
       immediate: true,
-      run: doing((number) => transcript.showResult(number ? Number(number.replace('#', '')) : undefined)),
+      run: withoutOutput((number) => transcript.showResult(number ? Number(number.replace('#', '')) : undefined)),
     },
     {
       name: 'help',
       summary: 'commands and keys',
       immediate: true,
-      run: doing(() => screen.print(formatHelp([...BUILT_IN_COMMANDS, ...commands], screen.size.columns))),
+      run: withoutOutput(() => screen.print(formatHelp([...BUILT_IN_COMMANDS, ...commands], screen.size.columns))),
     },
-    { name: 'exit', summary: 'leave', immediate: true, run: doing(exit) },
+    { name: 'exit', summary: 'leave', immediate: true, run: withoutOutput(exit) },
   ];
   return commands;
 }

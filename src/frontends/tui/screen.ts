@@ -19,7 +19,7 @@ export interface Size {
 export interface Dialog {
   render(): ReactElement;
   press(key: Key): void;
-  /** It came unasked, so keys may be on their way that were meant for the prompt. */
+  /** The user did not open it, so the next keys may have been meant for the prompt. */
   interrupts?: boolean;
   /** The rows that it is about. They are printed as it opens, and nothing else is until it closes. */
   subject?: readonly string[];
@@ -80,7 +80,7 @@ export class Screen {
   }
 
   /** Rings the terminal's bell, unless the user is at the keyboard. */
-  callUser(): void {
+  ringBell(): void {
     if (performance.now() - this.#lastKeyAt >= AWAY_MS) this.bell.emit();
   }
 
@@ -150,7 +150,7 @@ export class Screen {
     if (first !== this.#dialogs[0]) {
       [this.#typing, this.#openedAt] = ['settling', performance.now()];
       this.#unprinted = this.#unprinted.concat(this.#held.splice(0), first?.subject ?? []);
-      if (first) this.callUser();
+      if (first) this.ringBell();
     }
     this.#dialogs = dialogs;
     this.drawSoon();

@@ -5,7 +5,7 @@ import { type ReactElement, useCallback, useSyncExternalStore } from 'react';
 import stringWidth from 'string-width';
 import { paint } from '../../reports/style.ts';
 import { LiveArea, type Position } from './components/live-area.tsx';
-import { parseKeys, pasted } from './input/keys.ts';
+import { parseKeys, toTextKey } from './input/keys.ts';
 import { EMPTY_SCENE, type Frame, Screen, type Size } from './screen.ts';
 
 // The one thing that Ink uses and Node 20 lacks.
@@ -56,7 +56,7 @@ function App({ screen, onCursor }: { screen: Screen; onCursor(position: Position
   useInput((input, key) => {
     for (const pressed of parseKeys(input, key)) screen.press(pressed);
   });
-  usePaste((text) => screen.press(pasted(text)));
+  usePaste((text) => screen.press(toTextKey(text)));
   return (
     <>
       <Static items={printed}>{(text, position) => <Printed key={position} text={text} />}</Static>

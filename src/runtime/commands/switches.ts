@@ -42,7 +42,7 @@ export async function switchSemantic(
   }
   runtime.store.updateUser('semantic', () => isOn);
   await runtime.searchService.useModel(model);
-  return `${describeSemantic(model)} ${describeMemory(runtime, 'TOOLSCOUT_SEMANTIC', isOn)}`;
+  return `${describeSemantic(model)} ${describePersistence(runtime, 'TOOLSCOUT_SEMANTIC', isOn)}`;
 }
 
 export function describeSemantic(model: ModelSource | undefined): string {
@@ -58,10 +58,10 @@ export function switchLazyServers(runtime: Runtime, isOn: boolean): string {
   const effect = isOn
     ? 'The discovery cache is on: a server whose tools are known sleeps until it is called.'
     : 'The discovery cache is off: every server starts with toolscout.';
-  return `${effect} ${describeMemory(runtime, 'MCP_DISCOVERY_CACHE', isOn)}`;
+  return `${effect} ${describePersistence(runtime, 'MCP_DISCOVERY_CACHE', isOn)}`;
 }
 
-function describeMemory({ config }: Runtime, variable: string, isOn: boolean): string {
+function describePersistence({ config }: Runtime, variable: string, isOn: boolean): string {
   const isOverruled = new Variables(config.childEnv, []).choice(variable) === !isOn;
   return `This is remembered${isOverruled ? `, but ${variable} overrules it in any run that has it set` : ''}.`;
 }

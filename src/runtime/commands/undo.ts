@@ -39,7 +39,7 @@ export const rewindCommand: SlashCommand = {
 
     const names = openCheckpoints(context)
       .listChanged(listSince(prompt, context))
-      .map(({ path }) => shorten(path, context));
+      .map(({ path }) => shortenPath(path, context));
     const title = `Since then, ${formatList(names, 3)} changed. What goes back?`;
     const chosen = names.length > 0 ? await dialogs.choose(title, SCOPES, signal) : 'conversation';
     const scope = SCOPES.find(({ value }) => value === chosen)?.value;
@@ -68,7 +68,7 @@ export const UNDO_COMMANDS: SlashCommand[] = [
       if (files.length === 0) return { kind: 'text', text: 'Edit and Write have left no change in this session.' };
       return {
         kind: 'diff',
-        files: files.map((file) => ({ path: shorten(file.path, context), ...compare(file, context) })),
+        files: files.map((file) => ({ path: shortenPath(file.path, context), ...diffWithOriginal(file, context) })),
       };
     },
   },
@@ -83,8 +83,8 @@ async function goBack(prompt: LoggedPrompt, scope: Scope, context: CommandContex
   if (!files) return { kind: 'text', text: 'Nothing was undone.' };
 
   const { restored, notes } = restoreFiles(files, context);
-  const kept = changed.filter((file) => !files.includes(file)).map(({ path }) => shorten(path, context));
-  const lasting = listLastingCalls(since, context);
+  const kept = changed.filter((file) => !files.includes(file)).map(({ path }) => shortenPath(path, context));
+  const irreversible = listIrreversibleCalls(since, context);
   const typed = prompt.typed ?? prompt.text;
   const quoted = `"${ellipsize(oneLine(typed), MAX_NAME_LENGTH)}"`;
   closeOpenCalls(state);
@@ -98,7 +98,7 @@ async function goBack(prompt: LoggedPrompt, scope: Scope, context: CommandContex
     scope === 'files' ? `The conversation stays. Files are as before ${quoted}.` : `Went back to before ${quoted}.`,
     ...notes,
     kept.length > 0 && `Left as they are: ${formatList(kept, MAX_NAMED)}.`,
-    lasting.length > 0 && `What these did cannot be undone: ${formatList(lasting, MAX_NAMED)}.`,
+    irreversible.length > 0 && `What these did cannot be undone: ${formatList(irreversible, MAX_NAMED)}.`,
     state.shell.running.length > 0 && 'Commands in the background go on. /jobs lists and stops them.',
   ];
   return { kind: 'rewound', text: lines.filter(Boolean).join('\n'), prompt: scope === 'files' ? undefined : typed };
@@ -113,7 +113,7 @@ async function confirmOverwrites(files: ChangedFile[], context: CommandContext):
       { label: 'Keep it as it is', value: 'keep' },
       { label: `${file.original ? 'Restore' : 'Delete'} it all the same`, value: 'restore' },
     ];
-    const title = `${shorten(file.path, context)} ${file.current ? 'has changes that you or a command made' : 'was deleted by you or a command'} since.`;
+    const title = `${shortenPath(file.path, context)} ${file.current ? 'has changes that you or a command made' : 'was deleted by you or a command'} since.`;
     const answer = file.hasOtherChanges ? await (dialogs?.choose(title, choices, signal) ?? 'keep') : 'restore';
     if (!answer) return undefined;
     if (answer === 'restore') confirmed.push(file);
@@ -125,7 +125,7 @@ function restoreFiles(files: readonly ChangedFile[], context: CommandContext): R
   const checkpoints = openCheckpoints(context);
   const restored: string[] = [];
   const notes = files.map((file) => {
-    const name = shorten(file.path, context);
+    const name = shortenPath(file.path, context);
     try {
       const copy = checkpoints.restore(file);
       restored.push(name);
@@ -139,7 +139,7 @@ function restoreFiles(files: readonly ChangedFile[], context: CommandContext): R
 }
 
 /** The commands, server calls and subagents that ran. */
-function listLastingCalls(entries: readonly StoredEntry[], { services: { config } }: CommandContext): string[] {
+function listIrreversibleCalls(entries: readonly StoredEntry[], { services: { config } }: CommandContext): string[] {
   const calls = entries.flatMap((entry) => (entry.type === 'assistant' ? getCalls(entry) : []));
   const names = entries.flatMap((entry) => {
     if (entry.type === 'user') return entry.aside === 'shell' && entry.typed ? [entry.typed] : [];
@@ -153,7 +153,7 @@ function listLastingCalls(entries: readonly StoredEntry[], { services: { config 
   return [...new Set(names)];
 }
 
-function compare(file: ChangedFile, context: CommandContext): { diff: string; note: string } {
+function diffWithOriginal(file: ChangedFile, context: CommandContext): { diff: string; note: string } {
   const decode = (bytes: Buffer | undefined): string => context.services.redactor.text(bytes?.toString() ?? '');
   try {
     const change = {
@@ -181,7 +181,7 @@ function openCheckpoints({ state, services }: CommandContext): Checkpoints {
   return new Checkpoints(state.log, services.redactor);
 }
 
-function shorten(path: string, { services: { config, redactor } }: CommandContext): string {
+function shortenPath(path: string, { services: { config, redactor } }: CommandContext): string {
   const cwd = realPath(config.folders.cwd);
   return redactor.text(isInside(cwd, path) ? relative(cwd, path) : path);
 }

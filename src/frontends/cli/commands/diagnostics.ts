@@ -13,12 +13,18 @@ import { printJson, show, warn } from '../output.ts';
 import { withCatalog } from './runtime.ts';
 
 const EXAMPLES = 3;
-/** So few that none need be left out. */
-const FEW = 25;
+/** Up to this many findings are all listed, even without --verbose. */
+const MAX_LISTED_WHOLE = 25;
 const MAX_LINE_LENGTH = 400;
 
 const MAX_LISTED = 10;
-const NAMES = { hitAt1: 'hit@1', hitAt5: 'hit@5', recallAt5: 'recall@5', ndcgAt5: 'nDCG@5', mrr: 'MRR' } as const;
+const MEASURE_LABELS = {
+  hitAt1: 'hit@1',
+  hitAt5: 'hit@5',
+  recallAt5: 'recall@5',
+  ndcgAt5: 'nDCG@5',
+  mrr: 'MRR',
+} as const;
 
 export function lintTools(invocation: Invocation): Promise<ExitCode> {
   const { options, signal } = invocation;
@@ -53,17 +59,21 @@ export function lintTools(invocation: Invocation): Promise<ExitCode> {
 function lintReport(findings: readonly LintFinding[], tools: number, listsAll: boolean, skills = 0): string {
   const checked = pluralize(tools, 'tool') + (skills > 0 ? ` and ${pluralize(skills, 'skill')}` : '');
   if (findings.length === 0) return `No findings in ${checked}.`;
-  const isWhole = listsAll || findings.length <= FEW;
-  const sections = [...groupBy(findings, ({ rule }) => rule)].map(([rule, own]) => section(rule, own, isWhole));
+  const isWhole = listsAll || findings.length <= MAX_LISTED_WHOLE;
+  const sections = [...groupBy(findings, ({ rule }) => rule)].map(([rule, own]) =>
+    formatRuleSection(rule, own, isWhole),
+  );
   const total = `${pluralize(findings.length, 'finding')} in ${checked}.`;
   return [...sections, isWhole ? total : `${total} --verbose or --json lists them all.`].join('\n\n');
 }
 
-function section(rule: LintRule, findings: readonly LintFinding[], isWhole: boolean): string {
+function formatRuleSection(rule: LintRule, findings: readonly LintFinding[], isWhole: boolean): string {
   const servers = [...groupBy(findings, ({ server }) => server)].sort(([, a], [, b]) => b.length - a.length);
   const tally = servers.map(([server, own]) => `${fit(server, 40)} ${own.length}`);
   // One from each of the worst servers, before a second from any.
-  const examples = Array.from({ length: EXAMPLES }, (_, turn) => servers.flatMap(([, own]) => own[turn] ?? [])).flat();
+  const examples = Array.from({ length: EXAMPLES }, (_, round) =>
+    servers.flatMap(([, own]) => own[round] ?? []),
+  ).flat();
   return [
     `${paint.bold.yellow(rule)}  ${pluralize(findings.length, 'finding')}  ${paint.dim(formatList(tally, 4))}`,
     `  ${paint.cyan(REMEDIES[rule])}`,
@@ -73,7 +83,7 @@ function section(rule: LintRule, findings: readonly LintFinding[], isWhole: bool
   ].join('\n');
 }
 
-/** `learn` is a file of labelled queries that stands for the past. What the user's own search has learned never counts. */
+/** `learn` is a file of labelled queries to learn from first. What the user's own search has learned never counts. */
 export function evalQueries(path: string, invocation: Invocation, learn?: string): Promise<ExitCode> {
   const queries = readQueries(resolve(path));
   const past = learn === undefined ? [] : readQueries(resolve(learn));
@@ -103,12 +113,14 @@ export function evalQueries(path: string, invocation: Invocation, learn?: string
 
 function evalReport({ summary, results }: Evaluation, columns: number): string {
   const { queries, labelled, tools, latencyMs } = summary;
-  const scores = (Object.keys(NAMES) as (keyof typeof NAMES)[]).flatMap((key) =>
-    summary[key] === undefined ? [] : [[NAMES[key], summary[key].toFixed(3)]],
+  const scores = (Object.keys(MEASURE_LABELS) as (keyof typeof MEASURE_LABELS)[]).flatMap((key) =>
+    summary[key] === undefined ? [] : [[MEASURE_LABELS[key], summary[key].toFixed(3)]],
   );
   const latency = ['latency', `p50 ${latencyMs.p50.toFixed(1)} ms, p95 ${latencyMs.p95.toFixed(1)} ms`];
   const asked = `${formatNumber(queries)} ${queries === 1 ? 'query' : 'queries'}`;
-  const misses = results.filter(({ measures }) => measures && measures.ndcgAt5 < 1).sort((a, b) => merit(a) - merit(b));
+  const misses = results
+    .filter(({ measures }) => measures && measures.ndcgAt5 < 1)
+    .sort((a, b) => scoreResult(a) - scoreResult(b));
   const [heading, listed] =
     labelled === 0
       ? ['No line has "relevant", so nothing is scored. What was found', results]
@@ -118,15 +130,15 @@ function evalReport({ summary, results }: Evaluation, columns: number): string {
     paint.bold(`${asked}, ${formatNumber(labelled)} labelled, over ${pluralize(tools, 'tool')}`),
     ...table([...scores, latency]),
     ...(listed.length > 0 ? ['', paint.bold(heading + shown)] : []),
-    ...listed.slice(0, MAX_LISTED).flatMap((result) => resultLines(result, columns)),
+    ...listed.slice(0, MAX_LISTED).flatMap((result) => formatResult(result, columns)),
   ].join('\n');
 }
 
-function merit({ measures }: QueryResult): number {
+function scoreResult({ measures }: QueryResult): number {
   return measures ? measures.ndcgAt5 + measures.mrr / 100 : 0;
 }
 
-function resultLines({ line, query, relevant, tools }: QueryResult, columns: number): string[] {
+function formatResult({ line, query, relevant, tools }: QueryResult, columns: number): string[] {
   const wanted = relevant.map(
     (label) => `${label} (${tools.includes(label) ? `rank ${tools.indexOf(label) + 1}` : 'not found'})`,
   );

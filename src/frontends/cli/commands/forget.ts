@@ -2,7 +2,7 @@
 
 import { formatLabel, formatModelName } from '../../../catalog/names.ts';
 import { pluralize } from '../../../platform/text.ts';
-import { covers } from '../../../runtime/loaded-tools.ts';
+import { matchesTool } from '../../../runtime/loaded-tools.ts';
 import { LessonStore } from '../../../search/learning/store.ts';
 import type { ToolOrigin } from '../../../types/tools.ts';
 import { EXIT, type ExitCode, type Invocation, loadSetup } from '../invocation.ts';
@@ -16,7 +16,7 @@ export function forgetLearned([name, ...more]: string[], { options }: Invocation
   if (more.length > 0 || /\s/.test(name ?? '')) return undefined;
   const { config } = loadSetup(options);
   const store = new LessonStore(config.folders.data);
-  const isMeant = (tool: ToolOrigin): boolean => covers(name ?? '', tool) || formatModelName(tool) === name;
+  const isMeant = (tool: ToolOrigin): boolean => matchesTool(name ?? '', tool) || formatModelName(tool) === name;
   const lessons = store.forget(name === undefined ? undefined : isMeant);
   const tools = [...new Set(lessons.map(formatLabel))];
   const isName = (word: string): boolean =>

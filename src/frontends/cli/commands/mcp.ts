@@ -49,8 +49,13 @@ export async function addServer(
     throw new UsageError('A remote server takes one address, and --header in place of --env.');
   const entry =
     transport === 'stdio'
-      ? { type: transport, command: target, args, env: env && pairs(env, '=', '--env takes NAME=value.') }
-      : { type: transport, url: target, headers: header && pairs(header, ':', '--header takes "Name: value".'), oauth };
+      ? { type: transport, command: target, args, env: env && parsePairs(env, '=', '--env takes NAME=value.') }
+      : {
+          type: transport,
+          url: target,
+          headers: header && parsePairs(header, ':', '--header takes "Name: value".'),
+          oauth,
+        };
   return addServerJson(name, JSON.stringify(entry), invocation);
 }
 
@@ -101,7 +106,7 @@ export function listServers(invocation: Invocation): Promise<ExitCode> {
 }
 
 /** A mistaken value is not repeated in `form`, since it may be a secret. */
-function pairs(values: readonly string[], separator: string, form: string): JsonObject {
+function parsePairs(values: readonly string[], separator: string, form: string): JsonObject {
   return Object.fromEntries(
     values.map((value) => {
       const at = value.indexOf(separator);
@@ -124,7 +129,7 @@ export function loginCommand(server: string, invocation: Invocation<{ browser: b
       `To sign in to ${server}, open this address:\n${url}\nIf the browser ends on a page that does not load, paste that page's address here.`,
     );
   return withServer(server, invocation, async (runtime) => {
-    await runtime.login(server, { show, pasted: nextLine, browser: options.browser }, signal);
+    await runtime.login(server, { show, pasted: readPastedLine, browser: options.browser }, signal);
     const { status, tools } = runtime.pool.server(server).state;
     if (options.json) printJson({ server, status, tools: tools.length });
     else print(`Signed in to ${server}, which has ${pluralize(tools.length, 'tool')}.`);
@@ -156,7 +161,7 @@ function withServer(
 }
 
 /** Never settles if stdin ends first: the browser may still come back by itself. */
-function nextLine(signal: AbortSignal): Promise<string> {
+function readPastedLine(signal: AbortSignal): Promise<string> {
   const lines = createInterface({ input: process.stdin, terminal: false, signal });
   return new Promise((resolve) => lines.on('line', (line) => line.trim() && resolve(line)));
 }

@@ -5,7 +5,7 @@ import { unlessAborted, untilAborted } from '../../../platform/async.ts';
 import { listHeadlessWarnings, Runtime } from '../../../runtime/runtime.ts';
 import { serveHttp } from '../../gateway/http.ts';
 import { createGatewayServer, type ServerFactory } from '../../gateway/server.ts';
-import { gatewayConfig, gatewayToken, isBelowGateway } from '../../gateway/setup.ts';
+import { getGatewayToken, isBelowGateway, toGatewayConfig } from '../../gateway/setup.ts';
 import { serveStdio } from '../../gateway/stdio.ts';
 import { EXIT, type ExitCode, type Invocation, loadSetup } from '../invocation.ts';
 import { printJson, warn } from '../output.ts';
@@ -18,12 +18,12 @@ export interface ServeOptions {
 export async function serve(invocation: Invocation<ServeOptions>): Promise<ExitCode> {
   const { options, signal } = invocation;
   const setup = loadSetup(options);
-  const access = options.http === undefined ? undefined : gatewayToken(setup.config);
+  const access = options.http === undefined ? undefined : getGatewayToken(setup.config);
   const http =
     access && (await serveHttp(options.http ?? 0, access.token, () => waitForServers(runtime, setup, invocation)));
   const runtime = new Runtime({
     ...setup,
-    config: gatewayConfig(setup.config, http && { url: http.url, token: access.token }),
+    config: toGatewayConfig(setup.config, http && { url: http.url, token: access.token }),
   });
   try {
     for (const warning of listHeadlessWarnings(runtime)) warn(warning);

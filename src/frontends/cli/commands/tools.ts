@@ -3,7 +3,7 @@
 import { guessOrigin } from '../../../catalog/names.ts';
 import { parseArguments } from '../../../config/json-file.ts';
 import { skillMatchesReport } from '../../../reports/skills.ts';
-import { searchReport, toolListing } from '../../../reports/tools.ts';
+import { searchReport, toolListReport } from '../../../reports/tools.ts';
 import { joinText } from '../../../types/tools.ts';
 import { EXIT, type ExitCode, type Invocation } from '../invocation.ts';
 import { print, printJson, show, warn } from '../output.ts';
@@ -21,7 +21,7 @@ export function listTools(filter: string, invocation: Invocation): Promise<ExitC
       tokens,
     }));
     if (invocation.options.json) printJson({ tools: rows });
-    else show(toolListing(catalog, matching, process.stdout.columns ?? 120));
+    else show(toolListReport(catalog, matching, process.stdout.columns ?? 120));
     return EXIT.done;
   });
 }

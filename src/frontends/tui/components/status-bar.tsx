@@ -2,7 +2,7 @@
 import { Box, Text } from 'ink';
 import { memo, type NamedExoticComponent, type ReactElement, type ReactNode } from 'react';
 import { formatNumber, pluralize } from '../../../platform/text.ts';
-import { BUDGET_PARTS, divideBar, FREE_SHADE, fullness, savings } from '../../../reports/status.ts';
+import { BUDGET_PARTS, divideBar, FREE_SHADE, formatContextUse, formatSavings } from '../../../reports/status.ts';
 import { fit } from '../../../reports/style.ts';
 import type { SessionStatus } from '../../../runtime/status.ts';
 import type { PolicyMode } from '../../../types/config.ts';
@@ -54,8 +54,8 @@ function SearchLine({ status: { decision, loaded, deferred, catalog }, columns }
 
 function BudgetLine({ status, jobs, columns }: StatusProps): ReactElement {
   const cells = columns < 60 ? 10 : columns < 100 ? 16 : 24;
-  const [percent, tokens] = fullness(status);
-  const [saving, mode] = [savings(status), MODE_LABELS[status.mode]];
+  const [percent, tokens] = formatContextUse(status);
+  const [saving, mode] = [formatSavings(status), MODE_LABELS[status.mode]];
   const running = jobs > 0 && pluralize(jobs, 'job');
   // The saving is not worth a row of its own.
   const hasRoom =

@@ -52,7 +52,7 @@ function labelAlways({ access, patterns }: ApprovalRequest): string {
 
 function listRows(request: ApprovalRequest, columns: number): string[] {
   const { tool, agent, reason, parts, patterns } = request;
-  const asker = agent ? paint.dim(` for the subagent ${printable(agent.type)}`) : '';
+  const caller = agent ? paint.dim(` for the subagent ${printable(agent.type)}`) : '';
   const isChoiceCut = patterns.length > 0 && `› 2. ${labelAlways(request)}`.length > columns;
   // Neither fits in the one line of a question or a choice.
   const notes = [
@@ -61,7 +61,7 @@ function listRows(request: ApprovalRequest, columns: number): string[] {
   ];
   return [
     '',
-    ...wrap(paint.bold(printable(tool)) + asker, columns, paint.yellow('? ')),
+    ...wrap(paint.bold(printable(tool)) + caller, columns, paint.yellow('? ')),
     ...notes.flatMap((note) => wrap(paint.yellow(note), columns, '  ')),
     ...wrap(describeCall(request), columns, '  '),
   ];

@@ -3,7 +3,7 @@ import { Box, Text } from 'ink';
 import type { ReactElement } from 'react';
 import { formatCount, pluralize } from '../../../platform/text.ts';
 import { fit } from '../../../reports/style.ts';
-import { getToolState, nameWidthFor, STATE_COLORS, STATE_WIDTH, summarizeServer } from '../../../reports/tools.ts';
+import { chooseNameWidth, getToolState, STATE_COLORS, STATE_WIDTH, summarizeServer } from '../../../reports/tools.ts';
 import { toCommandCall } from '../../../runtime/commands/command.ts';
 import { LOAD_COMMANDS } from '../../../runtime/commands/tools.ts';
 import type { Session } from '../../../runtime/session.ts';
@@ -129,7 +129,7 @@ function ToolRows(props: {
   const { columns, rows } = useArea();
   const label = ({ server, tool }: CatalogTool): string => (withServer ? `${server}/${tool}` : tool);
   const nearby = tools.slice(Math.max(0, selected - rows), selected + rows);
-  const nameWidth = nameWidthFor(nearby.map(label), columns - 2);
+  const nameWidth = chooseNameWidth(nearby.map(label), columns - 2);
   const descriptionWidth = columns - 3 - nameWidth - STATE_WIDTH - TOKENS_WIDTH - 3 * GAP;
   return (
     <SelectList items={tools} selected={selected}>

@@ -32,13 +32,13 @@ export function parseKeys(input: string, key: InkKey): Key[] {
   if (named || modifiers) return [{ name: modifiers + (named ?? input), text: '' }];
   if (input === '\n') return [{ name: 'ctrl+j', text: '' }];
   // A terminal without bracketed paste sends the lines at once. Quick typing arrives together too, but ends at Enter.
-  if (/[\r\n][^\r\n]/.test(input)) return [pasted(input)];
+  if (/[\r\n][^\r\n]/.test(input)) return [toTextKey(input)];
   return (input.match(/\p{Cc}|\P{Cc}+/gu) ?? []).map((piece) => {
-    if (!/\p{Cc}/u.test(piece)) return pasted(piece);
+    if (!/\p{Cc}/u.test(piece)) return toTextKey(piece);
     return { name: CONTROLS[piece] ?? `ctrl+${String.fromCharCode(piece.charCodeAt(0) + 96)}`, text: '' };
   });
 }
 
-export function pasted(text: string): Key {
+export function toTextKey(text: string): Key {
   return { name: 'text', text: printable(text.replace(/\r\n?/g, '\n')) };
 }

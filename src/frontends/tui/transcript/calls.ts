@@ -13,7 +13,7 @@ const DIFF_LINES = 40;
 const FAILED_COMMAND_LINES = 8;
 
 /** `number` is what /result takes. */
-export function finishedLines(call: CallSummary, result: CallResult, number: number, columns: number): string[] {
+export function formatFinishedCall(call: CallSummary, result: CallResult, number: number, columns: number): string[] {
   const text = joinText(result.content).trim();
   const under = (note: string): string[] => wrap(note, columns, '  ');
   if (call.touches === 'catalog' && !result.isError) {
@@ -32,12 +32,12 @@ export function finishedLines(call: CallSummary, result: CallResult, number: num
   // A command says last why it failed.
   const problem = call.touches === 'shell' ? lastLines(text, FAILED_COMMAND_LINES) : [text];
   return [
-    `${mark} ${line(call, summary, `${formatDuration(result.ms)} #${number}`, columns - 2)}`,
+    `${mark} ${formatCallLine(call, summary, `${formatDuration(result.ms)} #${number}`, columns - 2)}`,
     ...(result.isError ? problem.flatMap((row) => under(paint.red(fit(row, 2 * columns - 10)))) : []),
   ];
 }
 
-export function shortDiff(diff: string, number: number): string {
+export function formatShortDiff(diff: string, number: number): string {
   const lines = printable(diff).split('\n');
   const rest =
     lines.length > DIFF_LINES
@@ -47,7 +47,7 @@ export function shortDiff(diff: string, number: number): string {
 }
 
 /** The name comes first, and the arguments and the outcome share what is left. */
-function line({ tool, title }: CallSummary, outcome: string, figures: string, columns: number): string {
+function formatCallLine({ tool, title }: CallSummary, outcome: string, figures: string, columns: number): string {
   const name = fit(tool, columns - stringWidth(figures) - 3);
   const room = columns - stringWidth(name) - stringWidth(figures) - 7;
   const args = room < 16 && outcome ? '' : fit(title, room - Math.min(room >> 1, stringWidth(outcome.slice(0, room))));

@@ -49,7 +49,7 @@ export class MarkdownStream {
     const [first = '', ...others] = text.split('\n');
     const lines = [this.#partial + first, ...others];
     this.#partial = lines.pop() ?? '';
-    return lines.flatMap((line) => this.#line(printable(line), columns));
+    return lines.flatMap((line) => this.#renderLine(printable(line), columns));
   }
 
   end(columns: number): string[] {
@@ -61,11 +61,11 @@ export class MarkdownStream {
   /** What is not final yet, as it stands. */
   preview(columns: number): string[] {
     const partial = printable(this.#partial.slice(-MAX_PREVIEW_LENGTH).toWellFormed());
-    const open = partial === '' ? [] : this.#code ? wrap(partial, columns, '  ') : block(partial, columns);
+    const open = partial === '' ? [] : this.#code ? wrap(partial, columns, '  ') : renderBlock(partial, columns);
     return [...this.#table.slice(-20).flatMap((row) => wrap(paint.dim(row), columns)), ...open];
   }
 
-  #line(line: string, columns: number): string[] {
+  #renderLine(line: string, columns: number): string[] {
     const [, fence = '', language = ''] = /^\s*(`{3,}|~{3,})\s*([^\s`]*)[^`]*$/.exec(line) ?? [];
     if (this.#code) {
       if (!fence.startsWith(this.#code.fence) || language) return wrap(highlightLine(line, this.#code), columns, '  ');
@@ -77,18 +77,18 @@ export class MarkdownStream {
       return [];
     }
     if (fence) this.#code = { fence, language, unfinished: [] };
-    return [...this.#endTable(columns), ...(fence ? [] : block(line, columns))];
+    return [...this.#endTable(columns), ...(fence ? [] : renderBlock(line, columns))];
   }
 
   #endTable(columns: number): string[] {
     if (this.#table.length === 0) return [];
     const lines = this.#table.splice(0);
     const [token] = Lexer.lex(lines.join('\n')) as MarkedToken[];
-    if (token?.type !== 'table') return lines.flatMap((line) => block(line, columns));
+    if (token?.type !== 'table') return lines.flatMap((line) => renderBlock(line, columns));
     const [header = [], ...rows] = [token.header, ...token.rows].map((cells) =>
-      cells.map(({ tokens }) => styled(tokens)),
+      cells.map(({ tokens }) => styleInline(tokens)),
     );
-    return grid(
+    return renderTable(
       header.map((cell) => paint.bold(cell)),
       rows,
       token.align,
@@ -97,10 +97,10 @@ export class MarkdownStream {
   }
 }
 
-function block(line: string, columns: number): string[] {
+function renderBlock(line: string, columns: number): string[] {
   if (/^\s*([-*_])( *\1){2,}\s*$/.test(line)) return [paint.dim('─'.repeat(Math.min(24, columns)))];
   const [, depth = '', mark = '', rest = line] = /^(\s*)(#{1,6}|>|[-*+]|\d{1,9}[.)]) +(.*)$/.exec(line) ?? [];
-  const text = rest.length > MAX_STYLED_LENGTH ? rest : styled(Lexer.lexInline(rest));
+  const text = rest.length > MAX_STYLED_LENGTH ? rest : styleInline(Lexer.lexInline(rest));
   if (mark.startsWith('#')) return wrap(paint.bold.underline(text), columns);
   if (mark === '>') return wrap(paint.italic(text), columns - 2).map((row) => `${paint.dim('│')} ${row}`);
   return wrap(
@@ -110,23 +110,23 @@ function block(line: string, columns: number): string[] {
   );
 }
 
-function styled(tokens: readonly Token[]): string {
+function styleInline(tokens: readonly Token[]): string {
   return (tokens as MarkedToken[])
     .map((token) => {
       switch (token.type) {
         case 'strong':
           // __init__ is a name.
-          return /^__\w+__$/.test(token.raw) ? token.raw : paint.bold(styled(token.tokens));
+          return /^__\w+__$/.test(token.raw) ? token.raw : paint.bold(styleInline(token.tokens));
         case 'em':
-          return paint.italic(styled(token.tokens));
+          return paint.italic(styleInline(token.tokens));
         case 'del':
           // One tilde means "about".
-          return token.raw.startsWith('~~') ? paint.strikethrough(styled(token.tokens)) : token.raw;
+          return token.raw.startsWith('~~') ? paint.strikethrough(styleInline(token.tokens)) : token.raw;
         case 'codespan':
           return paint.level > 0 ? paint.cyan(token.text) : token.raw;
         case 'link':
           return token.raw.startsWith('[')
-            ? `${styled(token.tokens)} (${paint.underline(token.href)})`
+            ? `${styleInline(token.tokens)} (${paint.underline(token.href)})`
             : paint.underline(token.raw);
         case 'escape':
           return token.text;
@@ -138,7 +138,7 @@ function styled(tokens: readonly Token[]): string {
 }
 
 /** The widest columns give way, and their cells wrap. With no room for that, each row becomes a list. */
-function grid(header: string[], rows: string[][], align: (string | null)[], columns: number): string[] {
+function renderTable(header: string[], rows: string[][], align: (string | null)[], columns: number): string[] {
   const room = columns - 2 * (header.length - 1);
   if (room < 8 * header.length)
     return rows.flatMap((row) =>
@@ -164,7 +164,7 @@ function grid(header: string[], rows: string[][], align: (string | null)[], colu
   return [...lines(header), paint.dim(widths.map((width) => '─'.repeat(width)).join('  ')), ...rows.flatMap(lines)];
 }
 
-/** chalk closes a style at each line end and reopens it after, so each line stands alone, and one that goes on shows. */
+/** chalk reopens a style after each line end. A style after the last one means that a comment or string goes on. */
 function highlightLine(line: string, code: CodeBlock): string {
   const lines = [...code.unfinished, line].slice(-CONTEXT_LINES);
   const [coloured = '', reopened] = highlightCode(`${lines.join('\n')}\n`, code.language)

@@ -13,7 +13,7 @@ import type { Reply } from '../../../types/messages.ts';
 import type { ReplyEvent } from '../../../types/provider.ts';
 import { type CallSummary, joinText, type Progress } from '../../../types/tools.ts';
 import type { Screen } from '../screen.ts';
-import { finishedLines, shortDiff } from './calls.ts';
+import { formatFinishedCall, formatShortDiff } from './calls.ts';
 import { highlightCode, MarkdownStream } from './markdown.ts';
 
 const PROMPT_LINES = 20;
@@ -54,7 +54,7 @@ export class Transcript {
 
   /** The rows of the text that is still arriving. */
   get streaming(): string[] {
-    const rows = this.#styled(this.#block?.stream.preview(this.#screen.size.columns) ?? []);
+    const rows = this.#dimIfThinking(this.#block?.stream.preview(this.#screen.size.columns) ?? []);
     return rows.length > 0 && !this.#block?.begun ? ['', ...rows] : rows;
   }
 
@@ -65,7 +65,7 @@ export class Transcript {
         this.#activity = event.type === 'request' ? 'Thinking' : 'Compacting';
         break;
       case 'stream':
-        this.#stream(event.event);
+        this.#followStream(event.event);
         break;
       case 'retry': {
         const { attempt, maxRetries, delayMs, failure } = event.retry;
@@ -84,7 +84,7 @@ export class Transcript {
         this.#update(event.callId, { lines: event.lines });
         break;
       case 'entry':
-        if (event.entry.type === 'result') this.#result(event.entry);
+        if (event.entry.type === 'result') this.#printResult(event.entry);
         if (event.entry.type === 'user' && event.entry.aside === 'steering') this.prompt(event.entry.text);
         if (event.entry.type === 'user' && event.entry.images)
           this.note(`Attached ${pluralize(event.entry.images.length, 'image')}.`);
@@ -114,7 +114,7 @@ export class Transcript {
       if (entry.type === 'user') this.prompt(entry.typed ?? entry.text);
       if (entry.type === 'prefix' && entry.summary) this.note('The conversation was compacted here.');
       if (entry.type === 'assistant') this.#replayReply(entry);
-      if (entry.type === 'result') this.#result(entry);
+      if (entry.type === 'result') this.#printResult(entry);
     }
     this.endTurn();
   }
@@ -166,9 +166,9 @@ export class Transcript {
       );
   }
 
-  #update(callId: string, news: Partial<RunningCall>): void {
+  #update(callId: string, changes: Partial<RunningCall>): void {
     const running = this.#running.get(callId);
-    if (running) this.#running.set(callId, { ...running, ...news });
+    if (running) this.#running.set(callId, { ...running, ...changes });
   }
 
   #showCode({ tool, input: { code } }: CallSummary): void {
@@ -182,7 +182,7 @@ export class Transcript {
     this.#block = undefined;
   }
 
-  #stream(event: ReplyEvent): void {
+  #followStream(event: ReplyEvent): void {
     if (event.type === 'block-start' && event.block.type === 'text') this.#write(event.block.text, false);
     if (event.type === 'block-delta' && event.kind !== 'call') this.#write(event.text, event.kind === 'thinking');
     if (event.type === 'block-end' || event.type === 'reply-end') this.#endBlock();
@@ -204,23 +204,23 @@ export class Transcript {
 
   #commit(rows: string[]): void {
     if (!this.#block || rows.length === 0 || (!this.#block.begun && rows.every((row) => row.trim() === ''))) return;
-    if (this.#block.begun) this.#screen.print(this.#styled(rows).join('\n'));
-    else this.say(this.#styled(rows).join('\n'));
+    if (this.#block.begun) this.#screen.print(this.#dimIfThinking(rows).join('\n'));
+    else this.say(this.#dimIfThinking(rows).join('\n'));
     this.#block.begun = true;
   }
 
-  #styled(rows: string[]): string[] {
+  #dimIfThinking(rows: string[]): string[] {
     return this.#block?.dim ? rows.map((row) => paint.dim.italic(row)) : rows;
   }
 
-  #result(result: CallResult): void {
+  #printResult(result: CallResult): void {
     const unstarted: CallSummary = { id: result.callId, tool: result.tool, title: '', touches: 'none', input: {} };
     const call = this.#running.get(result.callId)?.call ?? unstarted;
     this.#running.delete(result.callId);
     const number = this.#finished.push({ call, result });
     if (this.#lastPrinted !== 'call') this.#screen.print('');
-    this.#screen.print(finishedLines(call, result, number, this.#screen.size.columns).join('\n'));
-    if (result.diff && !this.previewed.delete(call.id)) this.#screen.print(shortDiff(result.diff, number), '  ');
+    this.#screen.print(formatFinishedCall(call, result, number, this.#screen.size.columns).join('\n'));
+    if (result.diff && !this.previewed.delete(call.id)) this.#screen.print(formatShortDiff(result.diff, number), '  ');
     this.#lastPrinted = 'call';
   }
 }
