@@ -76,31 +76,47 @@ export interface ParsedLog {
 }
 
 /** `lines` are whole lines of the file at `path`, from its first. `undone` has the ids of entries that were rewound. */
-export function parseLog(lines: Iterable<string>, path: string, undone?: ReadonlySet<string>): ParsedLog {
+export function parseLog(lines: Iterable<string | Buffer>, path: string, undone?: ReadonlySet<string>): ParsedLog {
   const entries: StoredEntry[] = [];
   const forkOf: string[] = [];
   const images = new LiveImages();
+  let version = 0;
+  for (const line of parseLines(lines, path)) {
+    if (line.type === 'session') {
+      version = line.version;
+      forkOf.push(...(line.forkOf ?? []));
+      continue;
+    }
+    if (isEntry(line) && !undone?.has(line.id)) images.follow(line);
+    entries.push(line);
+  }
+  return { entries, version, forkOf };
+}
+
+/** Each header and entry in turn. Entries are in the current format, and have all their images. */
+export function* parseLines(lines: Iterable<string | Buffer>, path: string): Generator<LogHeader | StoredEntry> {
   let [version, number] = [0, 0];
   const damaged = (): UsageError =>
     new UsageError(`${path}:${number || 1}: this line of the session is damaged. The file was left as it is.`);
   for (const line of lines) {
     number++;
-    if (line.trim() === '') continue;
-    const stored = tryParseJson(line.trim());
+    const text = line.toString().trim();
+    if (text === '') continue;
+    const stored = tryParseJson(text);
     if (!isObject(stored)) throw damaged();
     const header = stored.type === 'session' ? headerSchema.safeParse(stored) : undefined;
     if (header) version = header.data?.version ?? 0;
-    forkOf.push(...(header?.data?.forkOf ?? []));
     if (version === 0) throw damaged();
     if (version > LOG_VERSION) throw new UsageError(`${path} is from a newer toolscout. Upgrade to resume it.`);
-    if (header) continue;
+    if (header?.data) {
+      yield header.data;
+      continue;
+    }
     const current = version === 1 ? { ...upgradeEntry(stored), id: `line-${number}` } : stored;
-    if (!isSound(current)) throw damaged();
-    if (isEntry(current) && !undone?.has(current.id)) images.follow(current);
-    entries.push(current);
+    if (!isStoredEntry(current)) throw damaged();
+    yield current;
   }
   if (version === 0) throw damaged();
-  return { entries, version, forkOf };
 }
 
 /** Lets go of the data of each image that no request will carry again, so that a log may be larger than memory. */
@@ -119,7 +135,7 @@ class LiveImages {
   }
 }
 
-function isSound(value: unknown): value is StoredEntry {
+function isStoredEntry(value: unknown): value is StoredEntry {
   return entrySchema.safeParse(value).success;
 }
 

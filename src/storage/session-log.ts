@@ -1,6 +1,6 @@
 // A session's append-only log. An entry is on disk before anything acts on it, and one process at a time writes.
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, existsSync, mkdirSync, statSync, truncateSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { errorMessage, UsageError } from '../platform/errors.ts';
 import { readLinesSync } from '../platform/files.ts';
@@ -17,10 +17,11 @@ import {
   type StoredEntry,
 } from '../types/log.ts';
 import { type CallBlock, getCalls } from '../types/messages.ts';
-import { LOG_VERSION, type LogHeader, parseLog } from './log-format.ts';
+import { LOG_VERSION, type LogHeader, parseLines, parseLog } from './log-format.ts';
 
 export const LOG_FILE = 'log.jsonl';
 const RESULTS_FOLDER = 'results';
+const WRITE_OPTIONS = { isPrivate: true, flush: false };
 
 export class SessionLog {
   readonly id: string;
@@ -118,7 +119,7 @@ export class SessionLog {
   /** Saves `data` beside the log, and returns its path. */
   saveOverflow(name: string, data: string | Buffer): string {
     const path = join(this.#folder, RESULTS_FOLDER, toFileName(name));
-    writeWholeFile(path, data, { isPrivate: true, flush: false });
+    writeWholeFile(path, data, WRITE_OPTIONS);
     return path;
   }
 
@@ -144,7 +145,7 @@ export class SessionLog {
     const entry = { ...given, id: randomUUID(), time: new Date().toISOString() };
     try {
       if (this.#version !== undefined) this.#extend(entry);
-      else if (entry.type === 'user' || this.#forkOf.length > 0) this.#begin([...this.#stored, entry]);
+      else if (entry.type === 'user' || this.#forkOf.length > 0) this.#begin(entry);
     } catch (error) {
       throw new Error(`Cannot save the session (TOOLSCOUT_HOME chooses another folder): ${errorMessage(error)}`);
     }
@@ -172,13 +173,13 @@ export class SessionLog {
   #read(folder: string, undone?: ReadonlySet<string>): number {
     const path = join(folder, LOG_FILE);
     let wholeBytes = 0;
-    function* decode(lines: Iterable<Buffer>): Generator<string> {
+    function* countBytes(lines: Iterable<Buffer>): Generator<Buffer> {
       for (const line of lines) {
         wholeBytes += line.length;
-        yield line.toString();
+        yield line;
       }
     }
-    const { entries, version, forkOf } = parseLog(decode(readLinesSync(path)), path, undone);
+    const { entries, version, forkOf } = parseLog(countBytes(readLinesSync(path)), path, undone);
     this.#stored.length = 0;
     for (const entry of entries) this.#stored.push(entry);
     [this.#version, this.#forkOf] = [version, forkOf];
@@ -208,15 +209,31 @@ export class SessionLog {
     if (folder && undone.size > 0 && kept.flatMap(getMedia).some(({ data }) => data === '')) this.#read(folder, undone);
   }
 
-  #begin(entries: readonly StoredEntry[]): void {
+  /** Writes the file for the first time, with `entry` at its end. */
+  #begin(entry: StoredEntry): void {
+    const [source] = this.#forkOf;
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     this.#lock();
     try {
-      writeWholeFile(this.path, toLines([this.#header, ...entries]), { isPrivate: true, flush: false });
+      if (source) this.#writeFork(source, entry);
+      else writeWholeFile(this.path, toLines([this.#header, ...this.#stored, entry]), WRITE_OPTIONS);
       this.#version = LOG_VERSION;
     } catch (error) {
       this.close();
       throw error;
+    }
+  }
+
+  /** Copies from the file in `source`, since the entries in memory lack the old images that a rewind may need. */
+  #writeFork(source: string, entry: StoredEntry): void {
+    const draft = `${this.path}.tmp`;
+    try {
+      writeWholeFile(draft, toLines([this.#header]), WRITE_OPTIONS);
+      for (const copied of readFirstEntries(source, this.#stored.length)) appendFileSync(draft, toLines([copied]));
+      appendFileSync(draft, toLines([entry]));
+      renameSync(draft, this.path);
+    } finally {
+      rmSync(draft, { force: true });
     }
   }
 
@@ -230,6 +247,16 @@ export class SessionLog {
       truncateSync(this.path, size);
       throw error;
     }
+  }
+}
+
+/** One at a time, since a log may be larger than memory. */
+function* readFirstEntries(folder: string, count: number): Generator<StoredEntry> {
+  const path = join(folder, LOG_FILE);
+  let left = count;
+  for (const line of parseLines(readLinesSync(path), path)) {
+    if (line.type !== 'session' && left-- > 0) yield line;
+    if (left <= 0) return;
   }
 }
 

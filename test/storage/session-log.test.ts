@@ -68,3 +68,22 @@ test('a line that is longer than the piece in which the file is read comes back 
   log.close();
   expect(resume(world, path).entries.at(-1).text === text).toBe(true);
 });
+
+test.for(['resumed', 'forked'])('a %s log that is rewound past a compaction has its images again', (how, { world }) => {
+  const image = { type: 'image', mediaType: 'image/png', data: 'AAAA', width: 1, height: 1 };
+  const compaction = { type: 'prefix', model: 'm', system: '', tools: [], kept: [], summary: 'So far.' };
+  const { log: original, path } = begin(world);
+  original.append({ ...PROMPT, images: [image] });
+  const { id } = original.append(PROMPT);
+  original.append(compaction);
+  const log = how === 'forked' ? SessionLog.create(world.state, world.cwd).forkFrom(dirname(path)) : undefined;
+  original.append(compaction);
+  original.close();
+
+  const rewound = log ?? resume(world, path);
+  rewound.rewind(id);
+  rewound.close();
+  expect(rewound.stored.filter(({ type }) => type === 'prefix')).toHaveLength(log ? 1 : 2);
+  expect(rewound.entries.at(-1).images).toEqual([image]);
+  expect(resume(world, rewound.path).entries.at(-1).images).toEqual([image]);
+});
