@@ -64,7 +64,7 @@ export function loadConfig(flags: Flags, env: Environment, workingFolder: string
   const defined = Object.entries(variables.all).filter((pair): pair is [string, string] => pair[1] !== undefined);
   const { project, userHome, settings, data } = locations;
   const added = [
-    ...foldersFromFlags(flags, cwd).map((folder) => resolvePath(folder, { cwd, userHome })),
+    ...readAddedFolders(flags, cwd, userHome),
     ...layers.flatMap(({ scope, root, folders }) => {
       const start = scope === 'project' || scope === 'local' ? root : cwd;
       return folders.map((folder) => resolvePath(folder, { cwd: start, userHome }));
@@ -175,8 +175,9 @@ function strongestModel(layers: readonly Settings[]): string | undefined {
   return layers.findLast(({ model }) => model)?.model;
 }
 
-function foldersFromFlags({ addDir = [] }: Flags, cwd: string): string[] {
-  const missing = addDir.find((folder) => !isFolder(resolve(cwd, folder)));
-  if (missing !== undefined) throw new UsageError(`--add-dir: there is no folder ${resolve(cwd, missing)}.`);
-  return addDir;
+function readAddedFolders({ addDir = [] }: Flags, cwd: string, userHome: string): string[] {
+  const folders = addDir.map((folder) => resolvePath(folder, { cwd, userHome }));
+  const missing = folders.find((folder) => !isFolder(folder));
+  if (missing !== undefined) throw new UsageError(`--add-dir: there is no folder ${missing}.`);
+  return folders;
 }

@@ -106,3 +106,9 @@ test('a second load keeps what a named file held, as it must for a pipe', ({ wor
   world.write('pipe', '');
   expect(commands(load(world, flags))).toEqual({ a: 'one' });
 });
+
+test('--add-dir takes a folder that starts with ~, which no shell expands after = or in a program', ({ world }) => {
+  world.write(`${world.home}/notes/a.txt`, 'a');
+  expect(load(world, { addDir: ['~/notes'] }).config.folders.added).toEqual([`${world.home}/notes`]);
+  expect(() => load(world, { addDir: ['~/gone'] })).toThrow(`there is no folder ${world.home}/gone`);
+});
