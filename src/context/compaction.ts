@@ -112,9 +112,8 @@ function renderEntry(entry: Entry): string[] {
       });
     case 'result': {
       const found = entry.loaded?.map(({ name }) => name).join(', ') ?? '';
-      return [
-        `${entry.isError ? 'Error' : 'Result'} from ${entry.tool}: ${found}${ellipsize(joinText(entry.content), MAX_RESULT_LENGTH)}`,
-      ];
+      const text = ellipsize(joinText(entry.content), MAX_RESULT_LENGTH);
+      return [`${entry.isError ? 'Error' : 'Result'} from ${entry.tool}: ${[found, text].filter(Boolean).join('\n')}`];
     }
     case 'notice':
       return entry.file || entry.jobs ? [ellipsize(entry.text, MAX_RESULT_LENGTH)] : [];

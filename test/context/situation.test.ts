@@ -57,7 +57,7 @@ test('a plan that is sent back stays a plan', async ({ world }) => {
   const approve = async () => ({ behavior: 'deny', message: 'Add tests.' });
   const [plan, edit] = await resultsOf(world, [PLAN, write('cart.js', 'new')], {}, { permissionMode: 'plan', approve });
   expect([plan.text, edit.text]).toEqual([
-    expect.stringMatching(/Add tests.*still plan/),
+    'The user sent the plan back: Add tests.\nThe mode is still plan. Revise the plan, or ask what should change.',
     expect.stringContaining('the mode is plan'),
   ]);
 });

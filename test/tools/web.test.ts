@@ -2,9 +2,11 @@ import { gzipSync } from 'node:zlib';
 import { expect } from 'vitest';
 import { LIMITS } from '../../src/platform/limits.ts';
 import { call } from '../support/api.ts';
+import { bash } from '../support/built-ins.ts';
 import { listen } from '../support/loopback.ts';
 import { makePdf, shownPages } from '../support/pdf.ts';
 import { open, resultsOf } from '../support/session.ts';
+import { playSubagent } from '../support/subagents.ts';
 import { test } from '../support/test.ts';
 import { KEY } from '../support/world.ts';
 
@@ -27,6 +29,14 @@ async function redirectingSite(world) {
     res.writeHead(location ? 302 : 200, location ? { location } : {}).end('Arrived');
   });
   return { origin, visits };
+}
+
+/** An address at which nothing listens yet, and the call of Bash that serves it after a second. */
+async function slowSite(world) {
+  const { server, origin, port } = await listen(world, () => {});
+  server.close();
+  world.write('site.cjs', `require('node:http').createServer((_, res) => res.end('Up')).listen(${port}, '127.0.0.1');`);
+  return { origin, start: bash(`sleep 1; exec '${process.execPath}' site.cjs`, { run_in_background: true }) };
 }
 
 test.for([
@@ -84,6 +94,28 @@ test.for([
   const { origin, visits } = await redirectingSite(world);
   const [result] = await resultsOf(world, [fetching(origin + path)], {}, options);
   expect([result.text, visits]).toEqual([expect.stringMatching(text), visited]);
+});
+
+test('a piped run says on stderr which redirect was refused', async ({ world }) => {
+  const { origin } = await redirectingSite(world);
+  await world.script([fetching(`${origin}/away`)]);
+  expect((await world.ask(['--allowedTools', ...ALLOWED.allowedTools])).stderr).toContain(
+    `WebFetch(${origin}/away) was refused, because of its redirect to localhost: no rule allows it`,
+  );
+});
+
+test('a refused connection is tried again only while a job is starting', async ({ world }) => {
+  const { origin, start } = await slowSite(world);
+  const calls = [fetching(origin), start, fetching(origin)];
+  const [before, , after] = await resultsOf(world, calls, {}, { allowedTools: ['Bash', 'WebFetch'] });
+  expect([before.text, after.text]).toEqual([expect.stringContaining('ECONNREFUSED'), 'Up']);
+});
+
+test('a subagent waits for the server that it has just started', async ({ world }) => {
+  const { origin, start } = await slowSite(world);
+  const options = { allowedTools: ['Bash', 'WebFetch'] };
+  const { results } = await playSubagent(world, undefined, [start, fetching(origin)], options);
+  expect(results[1].text).toBe('Up');
 });
 
 test('"always" is for one host, and the user is asked about the next', async ({ world }) => {

@@ -10,12 +10,13 @@ export class Shell {
   folder: string | undefined;
   /** Whether the end of a job starts a turn, so that the model can wait for one by answering. */
   wakesModel = false;
-  readonly #parent: Shell | undefined;
+  /** The main session's shell. */
+  readonly #root: Shell;
   readonly #own: Job[] = [];
   readonly #all: Job[] = [];
 
   constructor(parent?: Shell) {
-    this.#parent = parent;
+    this.#root = parent ?? this;
   }
 
   /** Those that this session started, ended ones too. */
@@ -23,18 +24,18 @@ export class Shell {
     return this.#own;
   }
 
-  /** With those of its subagents. */
+  /** Those of the main session and of all its subagents. */
   get allJobs(): readonly Job[] {
-    return this.#all;
+    return this.#root.#all;
   }
 
   get running(): Job[] {
-    return this.#all.filter(({ ending }) => !ending);
+    return this.allJobs.filter(({ ending }) => !ending);
   }
 
   /** `start` is not called if there are too many. */
   add(start: () => Job): Job {
-    const root = this.#parent ?? this;
+    const root = this.#root;
     if (root.running.length >= LIMITS.jobs)
       throw new Error(`${LIMITS.jobs} commands are running in the background already. End one with TaskStop first.`);
     const job = start();
