@@ -47,6 +47,17 @@ test.for([1, 2])('the sample of version %i opens whole', (version, { world }) =>
   });
 });
 
+test('the sample with a checkpoint and a rewind keeps every line, and goes on from the rewind', ({ world }) => {
+  const log = resume(world, world.write('old/log.jsonl', sample('2-rewound')));
+  expect(log.stored).toEqual(jsonLines(sample('2-rewound')).slice(1));
+  expect(log.entries).toMatchObject([
+    { type: 'user', text: 'What is left?' },
+    { type: 'prefix', provider: 'openai' },
+    { type: 'notice' },
+    { type: 'assistant' },
+  ]);
+});
+
 test('a log of version 1 grows in version 2, and its old lines and their ids stay as they were', ({ world }) => {
   const path = world.write('old/log.jsonl', sample(1));
   const log = resume(world, path);
