@@ -63,6 +63,11 @@ export function resolvePath(path: string, { cwd, userHome }: Pick<Folders, 'cwd'
   );
 }
 
+/** `path` for the screen, with `~` for the home folder. */
+export function abbreviateHome(path: string, { userHome }: Pick<Folders, 'userHome'>): string {
+  return isInside(userHome, path) ? join('~', relative(userHome, path)) : path;
+}
+
 /** `path` with every link followed, also where it, or the target of a link, does not exist yet. */
 export function realPath(path: string, links = 0): string {
   try {

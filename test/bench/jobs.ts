@@ -1,14 +1,14 @@
 // Three whole jobs on the official servers, with scripts and with direct calls, and what a script costs the machine.
 // Usage: jobs.ts
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { DEFAULT_MODEL } from '../../src/providers/models.ts';
 import { addUsage, listPrice, promptTokens } from '../../src/providers/prices.ts';
 import { call, find } from '../support/api.ts';
 import { countText } from '../support/api-usage.ts';
+import { configureReferenceServers } from '../support/reference-servers.ts';
 import { script } from '../support/scripts.ts';
-import { jsonLines, ROOT, World } from '../support/world.ts';
+import { jsonLines, World } from '../support/world.ts';
 import { alternate, rounded, usageOf } from './rig.ts';
 
 const [READ, SUM] = ['mcp__filesystem__read_text_file', 'mcp__everything__get-sum'];
@@ -130,15 +130,7 @@ const listSums = (text) => text.match(/(?<=is )\d+/g).join();
 
 async function withWorld(names, use) {
   const world = new World();
-  const entryOf = (name) => ({
-    command: process.execPath,
-    args: [
-      join(ROOT, `node_modules/@modelcontextprotocol/server-${name}/dist/index.js`),
-      ...(name === 'filesystem' ? [world.cwd] : []),
-    ],
-    env: { MEMORY_FILE_PATH: join(world.dir, 'memory.jsonl') },
-  });
-  world.configure(Object.fromEntries(names.map((name) => [name, entryOf(name)])));
+  configureReferenceServers(world, names);
   const start = (prompt, ...flags) =>
     world.start([
       '-p',

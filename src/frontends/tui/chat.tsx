@@ -1,6 +1,7 @@
 // The chat: hands the user's lines to a session, and shows what comes of them.
 import type { ReactElement } from 'react';
 import type { Setup } from '../../config/load.ts';
+import { abbreviateHome } from '../../platform/files.ts';
 import { VERSION } from '../../platform/version.ts';
 import { commandReport } from '../../reports/commands.ts';
 import { NO_SERVERS } from '../../reports/status.ts';
@@ -80,7 +81,7 @@ export class Chat implements Scene {
   start(): void {
     const [runtime, session, transcript] = [this.#runtime, this.#session, this.#transcript];
     const { folders, mcp } = runtime.config;
-    const details = fit(`${VERSION} · ${session.status.profile.id} · ${folders.cwd}`, 400);
+    const details = fit(`${VERSION} · ${session.status.profile.id} · ${abbreviateHome(folders.cwd, folders)}`, 400);
     this.#screen.print(`${paint.bold('toolscout')} ${paint.dim(details)}`);
     for (const warning of runtime.startUpWarnings) transcript.warn(warning);
     if (mcp.servers.length === 0) transcript.note(NO_SERVERS);

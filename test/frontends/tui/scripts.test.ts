@@ -10,7 +10,7 @@ test('the chat shows highlighted code and a live count, and Esc stops the script
   await world.script([script(`${PINGS}\nawait tools.mcp__shop__hang();`)]);
   const screen = await chat(world, ['--allowedTools', 'mcp__shop']);
   await screen.enter('Go');
-  await screen.shows(/│ for \(let id = 0.*\n.*hang\(\);[\s\S]*RunScript.*shop\/ping ×200/);
+  await screen.shows(/│ for \(let id = 0.*\n│ .*hang\(\);[\s\S]*RunScript.*shop\/ping ×200/);
   expect(screen.raw).toContain('mfor\u001B[');
   expect(screen.text.match(/ping/g)).toHaveLength(2);
   await expect.poll(() => world.calls().at(-1)).toBe('shop/hang');

@@ -3,7 +3,7 @@
 import { relative } from 'node:path';
 import { stringifyJson } from '../../../platform/json.ts';
 import { escapeInvisible, formatCount, formatDuration, pluralize, printable } from '../../../platform/text.ts';
-import { colorDiff, paint } from '../../../reports/style.ts';
+import { colorDiff, paint, wrap } from '../../../reports/style.ts';
 import { scriptTool } from '../../../tools/builtin/run-script.ts';
 import { summarizeLoggedCall } from '../../../tools/resolve.ts';
 import type { Config } from '../../../types/config.ts';
@@ -173,7 +173,8 @@ export class Transcript {
 
   #showCode({ tool, input: { code } }: CallSummary): void {
     if (tool !== scriptTool.name || typeof code !== 'string') return;
-    this.say(highlightCode(escapeInvisible(code.trim()), 'typescript'), paint.dim('│ '));
+    const lines = wrap(highlightCode(escapeInvisible(code.trim()), 'typescript'), this.#screen.size.columns - 2);
+    this.say(lines.map((line) => paint.dim('│ ') + line).join('\n'));
     this.#lastPrinted = 'call';
   }
 
