@@ -1,3 +1,4 @@
+import { execFileSync, spawn } from 'node:child_process';
 import { expect } from 'vitest';
 import { call } from '../support/api.ts';
 import { commands, enterSubfolder, load, named } from '../support/config.ts';
@@ -100,11 +101,16 @@ test('a configuration from an endless pipe is refused at the limit', async ({ wo
   });
 });
 
-test('a second load keeps what a named file held, as it must for a pipe', ({ world }) => {
-  const flags = { mcpConfig: [world.write('pipe', named('one', 'a'))], namedFiles: new Map() };
+test('a second load reads a named file again, and keeps what a pipe held', ({ world }) => {
+  const [file, pipe] = [world.write('file', named('old', 'a')), `${world.cwd}/pipe`];
+  execFileSync('mkfifo', [pipe]);
+  spawn('cp', [world.write('piped', named('piped', 'b')), pipe]);
+  const flags = { mcpConfig: [file, pipe], namedFiles: new Map() };
   load(world, flags);
-  world.write('pipe', '');
-  expect(commands(load(world, flags))).toEqual({ a: 'one' });
+  world.write('file', named('new', 'a'));
+  // A pipe that is read again gives nothing.
+  execFileSync('ln', ['-sf', '/dev/null', pipe]);
+  expect(commands(load(world, flags))).toEqual({ a: 'new', b: 'piped' });
 });
 
 test('--add-dir takes a folder that starts with ~, which no shell expands after = or in a program', ({ world }) => {

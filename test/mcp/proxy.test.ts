@@ -145,7 +145,14 @@ describe('the proxy is not named', () => {
   });
 });
 
-test.for(['refused', 'through the proxy proxy.test: refused'])('a default port is spelled out in "%s"', (message) => {
-  const proxy = findProxy('http://server.test', { http: 'http://me:secret@proxy.test', https: undefined, exempt: [] });
-  expect(nameProxy(proxy, message)).toBe('through the proxy proxy.test:80: refused');
-});
+test.for(['refused', 'through the proxy proxy.test:80: refused'])(
+  '"%s" names the proxy once, with its default port',
+  (message) => {
+    const proxy = findProxy('http://server.test', {
+      http: 'http://me:secret@proxy.test',
+      https: undefined,
+      exempt: [],
+    });
+    expect(nameProxy(proxy, message)).toBe('through the proxy proxy.test:80: refused');
+  },
+);

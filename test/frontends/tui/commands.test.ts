@@ -26,7 +26,7 @@ test('the slash commands change the session, and say what is wrong', async ({ wo
     ['/permissions plan', /plan mode/],
     ['/help', /\/resume \[id\]/],
     ['/clear', /new session/],
-    ['/resume', /Which session\?\n› 1\. just now · review with/],
+    ['/resume', /Which session\?\n\? *\n› \w{8} · just now · review with/],
   ]) {
     await screen.enter(line);
     await screen.shows(answer);

@@ -16,7 +16,7 @@ test('the editor: wide characters, lines, completion, and a history that lasts',
   expect(requests).toEqual([]);
   await screen.press(KEYS.enter);
   await screen.shows(/Done\./);
-  await screen.press('/ex', KEYS.tab, KEYS.enter);
+  await screen.press('/exi', KEYS.tab, KEYS.enter);
   await expect.poll(() => screen.exitCode).toBe(0);
 
   const next = await chat(world);
