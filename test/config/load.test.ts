@@ -1,8 +1,8 @@
-import { execFileSync, spawn } from 'node:child_process';
 import { expect } from 'vitest';
 import { call } from '../support/api.ts';
 import { commands, enterSubfolder, load, named } from '../support/config.ts';
 import { open } from '../support/session.ts';
+import { chat } from '../support/terminal.ts';
 import { test } from '../support/test.ts';
 import { ADD, MILK, notes } from '../support/tools.ts';
 import { BIN } from '../support/world.ts';
@@ -101,16 +101,21 @@ test('a configuration from an endless pipe is refused at the limit', async ({ wo
   });
 });
 
-test('a second load reads a named file again, and keeps what a pipe held', ({ world }) => {
-  const [file, pipe] = [world.write('file', named('old', 'a')), `${world.cwd}/pipe`];
-  execFileSync('mkfifo', [pipe]);
-  spawn('cp', [world.write('piped', named('piped', 'b')), pipe]);
-  const flags = { mcpConfig: [file, pipe], namedFiles: new Map() };
+test('a second load reads a named file again', ({ world }) => {
+  const flags = { mcpConfig: [world.write('file', named('old', 'a'))], namedFiles: new Map() };
   load(world, flags);
   world.write('file', named('new', 'a'));
-  // A pipe that is read again gives nothing.
-  execFileSync('ln', ['-sf', '/dev/null', pipe]);
-  expect(commands(load(world, flags))).toEqual({ a: 'new', b: 'piped' });
+  expect(commands(load(world, flags))).toEqual({ a: 'new' });
+});
+
+test('a second load keeps what a pipe held', async ({ world }) => {
+  world.servers(notes());
+  await world.script();
+  const command = ['bash', '-c', `exec "$0" "$@" --mcp-config <(cat '${world.config}')`, process.execPath, BIN];
+  const screen = await chat(world, [], { command });
+  await screen.enter('/mcp reload');
+  await screen.shows(/has changed|removed/);
+  expect(screen.text).toContain('No server has changed.');
 });
 
 test('--add-dir takes a folder that starts with ~, which no shell expands after = or in a program', ({ world }) => {
