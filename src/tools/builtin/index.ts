@@ -46,7 +46,12 @@ export const CALL_TOOL: ToolDefinition = toDefinition(
   'Run a tool that ToolSearch returned.',
   z.object({
     name: z.string().describe('Its full name'),
-    arguments: z.record(z.string(), z.unknown()).optional().describe('As its input_schema says'),
+    // zod would write `additionalProperties: {}`, from which llama.cpp makes a grammar where every value is an object.
+    arguments: z
+      .record(z.string(), z.unknown())
+      .meta({ additionalProperties: true })
+      .optional()
+      .describe('As its input_schema says'),
   }),
 );
 

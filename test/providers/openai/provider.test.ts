@@ -159,3 +159,13 @@ test.for([
   });
   expect(requests.flat()).toEqual([]);
 });
+
+test('no built-in tool has an empty schema in it, which llama.cpp reads as "an object"', async ({ world }) => {
+  world.servers(notes());
+  const requests = await serveOpenAi(world);
+  await open(world, {}, on()).say();
+  const { tools } = requests[0].body;
+  expect(JSON.stringify(tools)).not.toContain('{}');
+  const { parameters } = tools.find((tool) => tool.function.name === 'CallTool').function;
+  expect(parameters.properties.arguments).toMatchObject({ type: 'object', additionalProperties: true });
+});
