@@ -205,7 +205,7 @@ export class SessionState {
       insteadOf: this.fallback && this.#getProfile().id,
       portable: this.choices.portable,
       entries: this.#log.entries,
-      situation: {
+      sessionInfo: {
         now: new Date(),
         mode: this.choices.mode,
         canAsk: this.canAsk,

@@ -27,7 +27,7 @@ export function readRanking(flags: Flags, variables: Variables, isSemanticRememb
 }
 
 function readEmbeddingEndpoint(variables: Variables): EmbeddingEndpoint | undefined {
-  const base = readAddress(variables, 'TOOLSCOUT_EMBEDDING_URL', OLLAMA);
+  const base = variables.address('TOOLSCOUT_EMBEDDING_URL', OLLAMA);
   if (!base) return undefined;
   const model = variables.text('TOOLSCOUT_EMBEDDING_MODEL');
   if (!model)
@@ -51,12 +51,6 @@ function readLocalModel(variables: Variables): LocalModel {
     throw new UsageError(
       `${variables.named('TOOLSCOUT_EMBEDDING_MODEL')} must be a name such as ${DEFAULT_EMBEDDING_MODEL}. For a folder, set TOOLSCOUT_EMBEDDING_DIR, and for a server, TOOLSCOUT_EMBEDDING_URL.`,
     );
-  const endpoint = readAddress(variables, 'HF_ENDPOINT', HUGGING_FACE) ?? HUGGING_FACE;
+  const endpoint = variables.address('HF_ENDPOINT', HUGGING_FACE) ?? HUGGING_FACE;
   return { name, endpoint: endpoint.replace(/\/+$/, '') };
-}
-
-function readAddress(variables: Variables, name: string, example: string): string | undefined {
-  const address = variables.text(name);
-  if (address === undefined || (/^https?:\/\//i.test(address) && URL.canParse(address))) return address;
-  throw new UsageError(`${variables.named(name)} must be an address, such as ${example}.`);
 }

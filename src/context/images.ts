@@ -3,6 +3,7 @@
 
 import { imageDimensionsFromData } from 'image-dimensions';
 import { sum } from '../platform/collections.ts';
+import { MB } from '../platform/limits.ts';
 import { formatBytes } from '../platform/text.ts';
 import { type Entry, getMedia, type Prompt } from '../types/log.ts';
 import type { ImagePart, MediaPart } from '../types/tools.ts';
@@ -27,7 +28,7 @@ const MEDIA_TYPES: Record<string, ImagePart['mediaType']> = {
 };
 const MAX_SIDE = 8000;
 /** The smallest limit of any platform: 5 MB as base64. */
-const MAX_IMAGE_BYTES = 3.75 * 1024 * 1024;
+const MAX_IMAGE_BYTES = 3.75 * MB;
 
 export function mediaTokens(part: MediaPart): number {
   if (part.type === 'document') return part.pages * PAGE_TOKENS;

@@ -19,7 +19,7 @@ import { readHistory } from './history.ts';
 import { type InstructionInput, planInstructions } from './instructions.ts';
 import { serverNotice } from './notices.ts';
 import { chooseUpFront, nextPrefix, type PrefixChange } from './prefix.ts';
-import { type Situation, situationNotice } from './situation.ts';
+import { type SessionInfo, sessionInfoNotice } from './session-info.ts';
 import { keptSkillsNotice, skillListNotice } from './skills.ts';
 import { systemText } from './system.ts';
 
@@ -36,7 +36,7 @@ export interface ContextInput {
   agents: readonly AgentType[];
   pins: readonly string[];
   portable: boolean;
-  situation: Situation;
+  sessionInfo: SessionInfo;
   builtIns(delivery: Delivery, previous: Prefix | undefined): Record<'upFront' | 'deferred', ToolDefinition[]>;
 }
 
@@ -100,7 +100,7 @@ export function planContext(input: ContextInput, change?: PrefixChange): Context
     keptSkillsNotice(entries, after, allowance),
     agentNotice(after, input.agents, profile.window),
     serverNotice({ history: after, catalog, allowance, descriptionLength: config.mcp.descriptionLength }),
-    situationNotice(after, input.situation, deferred),
+    sessionInfoNotice(after, input.sessionInfo, deferred),
   ];
   return {
     decision,

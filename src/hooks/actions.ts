@@ -6,6 +6,7 @@ import { createFetch } from '../platform/http.ts';
 import { stringifyJson } from '../platform/json.ts';
 import { LIMITS } from '../platform/limits.ts';
 import { type Processes, runCommand } from '../platform/processes.ts';
+import { readWhole } from '../platform/streams.ts';
 import { formatBytes } from '../platform/text.ts';
 import type { Config } from '../types/config.ts';
 import type { CallbackAction, CommandAction, Hook, HttpAction } from '../types/hooks.ts';
@@ -72,20 +73,10 @@ async function post(action: HttpAction, input: JsonObject, { config, signal }: A
   headers.set('connection', 'close');
   const send = createFetch(config.mcp.proxies);
   const response = await send(action.url, { method: 'POST', headers, body: stringifyJson(input), signal });
-  const text = await readBody(response);
+  const text = (await readWhole(response.body, LIMITS.commandOutputBytes))?.toString();
+  if (text === undefined) throw new Error(`it sent over ${formatBytes(LIMITS.commandOutputBytes)}`);
   if (!response.ok) throw new Error(`HTTP status ${response.status}. ${text}`);
   return { text };
-}
-
-async function readBody({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    bytes += chunk.length;
-    if (bytes > LIMITS.commandOutputBytes) throw new Error(`it sent over ${formatBytes(LIMITS.commandOutputBytes)}`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
 }
 
 async function callBack(action: CallbackAction, input: JsonObject, { signal }: ActionContext): Promise<HookAnswer> {

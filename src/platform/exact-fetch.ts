@@ -1,7 +1,7 @@
 // Carries exact numbers past an SDK that reads and writes JSON itself. json.ts says what a masked number is.
 
 import { maskJson, unmaskJson } from './json.ts';
-import { rewriteLines } from './lines.ts';
+import { rewriteLines } from './streams.ts';
 
 /** But not an address, such as the `endpoint` of an MCP server, whose session id may end like a long number. */
 const EVENT_DATA = /(?<![^\r\n])data:(?! ?[\w.:-]*[/?])[^\r\n]*/g;

@@ -5,6 +5,7 @@ import { getEncoding } from 'encoding-sniffer/sniffer';
 import { errorCode, errorMessage } from '../platform/errors.ts';
 import { createFetch } from '../platform/http.ts';
 import { LIMITS } from '../platform/limits.ts';
+import { readWhole } from '../platform/streams.ts';
 import { ellipsize, formatBytes, pluralize } from '../platform/text.ts';
 import { failure, joinText, type Outcome, success, textPart } from '../types/tools.ts';
 import { convert } from './formats/convert.ts';
@@ -98,14 +99,9 @@ async function depart({ to, redirects }: Departure, context: CallContext): Promi
 
 /** The limit is on the bytes after they are unpacked. */
 async function readBody({ body }: Response): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of body ?? []) {
-    length += chunk.length;
-    if (length > LIMITS.fetchBytes) throw new Error(`it is over ${formatBytes(LIMITS.fetchBytes)}`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const bytes = await readWhole(body, LIMITS.fetchBytes);
+  if (!bytes) throw new Error(`it is over ${formatBytes(LIMITS.fetchBytes)}`);
+  return bytes;
 }
 
 async function toOutcome(answer: Download, context: CallContext): Promise<Outcome> {

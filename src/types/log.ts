@@ -130,7 +130,7 @@ export interface Notice {
   /** A digest of the list of agents, if this gives it. */
   agents?: string;
   /** Digests of what this says of the date, the mode, the repository and the deferred built-in tools. */
-  situation?: Record<string, string>;
+  sessionInfo?: Record<string, string>;
   /** The attached file that this gives. */
   file?: FileVersion;
   jobs?: JobStates;

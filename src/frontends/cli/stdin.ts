@@ -4,6 +4,7 @@ import { unlessAborted, withTimeout } from '../../platform/async.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { decodeUtf8 } from '../../platform/files.ts';
 import { LIMITS } from '../../platform/limits.ts';
+import { readWhole } from '../../platform/streams.ts';
 import { formatBytes } from '../../platform/text.ts';
 import { warn } from './output.ts';
 
@@ -26,15 +27,9 @@ export async function readStdin(optional: boolean, signal: AbortSignal): Promise
 }
 
 async function readAll(): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of process.stdin) {
-    bytes += chunk.length;
-    if (bytes > LIMITS.pipedInputBytes)
-      throw new UsageError(
-        `The piped input is over the limit of ${formatBytes(LIMITS.pipedInputBytes)}. Save it to a file, and name that in the prompt or the script.`,
-      );
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const bytes = await readWhole(process.stdin, LIMITS.pipedInputBytes);
+  if (bytes) return bytes;
+  throw new UsageError(
+    `The piped input is over the limit of ${formatBytes(LIMITS.pipedInputBytes)}. Save it to a file, and name that in the prompt or the script.`,
+  );
 }

@@ -8,7 +8,7 @@ import { createMcpHandler, isLegacyRequest, type Server } from '@modelcontextpro
 import { errorCode, UsageError } from '../../platform/errors.ts';
 import { maskJson, unmaskJson } from '../../platform/json.ts';
 import { LIMITS } from '../../platform/limits.ts';
-import { rewriteLines } from '../../platform/lines.ts';
+import { rewriteLines } from '../../platform/streams.ts';
 import { REFUSED, REQUEST_TOO_LARGE, type ServerFactory } from './server.ts';
 import { ClientSessions } from './sessions.ts';
 

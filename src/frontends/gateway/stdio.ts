@@ -4,7 +4,7 @@ import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from '@model
 import { serveStdio as serveEitherVersion } from '@modelcontextprotocol/server/stdio';
 import { waitAtMost } from '../../platform/async.ts';
 import { maskJson, stringifyJson, tryParseJson } from '../../platform/json.ts';
-import { type OverlongLine, readLines } from '../../platform/lines.ts';
+import { type OverlongLine, readLines } from '../../platform/streams.ts';
 import { REFUSED, REQUEST_TOO_LARGE, type ServerFactory } from './server.ts';
 
 const LAST_ANSWERS_MS = 2000;

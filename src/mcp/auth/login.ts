@@ -62,7 +62,7 @@ function requireRemoteEndpoint({ config: { name, endpoint } }: Supervisor): Remo
 async function signIn(
   name: string,
   endpoint: RemoteEndpoint,
-  host: Pick<McpHost, 'config' | 'redactor'>,
+  host: Owner,
   io: LoginIo,
   signal: AbortSignal,
 ): Promise<void> {

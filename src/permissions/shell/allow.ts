@@ -1,5 +1,5 @@
 // Which parts of a shell line neither an allow rule nor the list of read-only commands covers.
-import { statSync } from 'node:fs';
+import { isFolder } from '../../platform/files.ts';
 import type { Rule } from '../../types/config.ts';
 import { coversCommand, spellsOutCommand } from '../patterns.ts';
 import { isReadOnlyGit, stripGitOptions } from './git.ts';
@@ -183,12 +183,4 @@ function changesPaths(words: readonly Word[]): boolean {
 function leavesFilesAlone(words: readonly Word[]): boolean {
   const [name, command] = stripGitOptions(words).map(plainValue);
   return name === 'cd' || isReadOnly(words) || (name === 'git' && /^(status|diff|log|show)$/.test(command ?? ''));
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }

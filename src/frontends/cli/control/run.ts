@@ -4,7 +4,7 @@ import { unlessAborted } from '../../../platform/async.ts';
 import { errorMessage, UsageError } from '../../../platform/errors.ts';
 import { isObject, tryParseJson } from '../../../platform/json.ts';
 import { LIMITS } from '../../../platform/limits.ts';
-import { readLines } from '../../../platform/lines.ts';
+import { readLines } from '../../../platform/streams.ts';
 import { formatBytes } from '../../../platform/text.ts';
 import { listHeadlessWarnings, Runtime } from '../../../runtime/runtime.ts';
 import type { ApprovalRequest } from '../../../types/events.ts';

@@ -1,10 +1,11 @@
 // The working folder's files, for completion after @. They are listed on first use, without what git ignores.
 import { execFile } from 'node:child_process';
 import { basename } from 'node:path';
+import { MB } from '../../../platform/limits.ts';
 import type { Folders } from '../../../types/config.ts';
 
 const FRESH_MS = 10_000;
-const LISTING = { timeout: 5000, maxBuffer: 8 * 1024 * 1024 };
+const LISTING = { timeout: 5000, maxBuffer: 8 * MB };
 
 export class ProjectFiles {
   readonly #folders: Folders;

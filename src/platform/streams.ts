@@ -1,4 +1,4 @@
-// Streams of bytes that hold a message on each line.
+// Streams of bytes, read within a limit: whole, or a line at a time.
 
 import { LIMITS } from './limits.ts';
 
@@ -48,6 +48,18 @@ export class LineSplitter {
     this.#start ??= held.toString('utf8', 0, KEPT_BYTES);
     this.#pieces = [Buffer.from(held.subarray(-KEPT_BYTES))];
   }
+}
+
+/** All the bytes, or `undefined` as soon as there are more than `limit`. */
+export async function readWhole(input: AsyncIterable<Uint8Array> | null, limit: number): Promise<Buffer | undefined> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of input ?? []) {
+    bytes += chunk.length;
+    if (bytes > limit) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 /** Each line of `input`, the last one also without its newline. */

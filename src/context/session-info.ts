@@ -1,5 +1,5 @@
-// Where the model stands: the date, the repository, the mode, the shell's folder and the deferred built-in tools. Each
-// is told again only when it has changed, or a compaction has taken it.
+// What the model is told of its session: the date, the repository, the mode, the shell's folder and the deferred
+// built-in tools. Each is told again only when it has changed, or a compaction has taken it.
 import { digest } from '../platform/json.ts';
 import type { PolicyMode } from '../types/config.ts';
 import type { Notice } from '../types/log.ts';
@@ -14,7 +14,7 @@ const MODES: Record<PolicyMode, string> = {
 };
 const SHELL_AT_HOME = 'Bash now starts in the working folder.';
 
-export interface Situation {
+export interface SessionInfo {
   now: Date;
   mode: PolicyMode;
   /** Whether there is a user who could accept a plan. */
@@ -26,9 +26,9 @@ export interface Situation {
 }
 
 /** `deferred` names the built-in tools that are not up front. */
-export function situationNotice(
+export function sessionInfoNotice(
   { live, prefix }: History,
-  { now, mode, canAsk, git, shellFolder }: Situation,
+  { now, mode, canAsk, git, shellFolder }: SessionInfo,
   deferred: readonly string[],
 ): Notice | undefined {
   const tools = [...deferred, ...(prefix?.tools ?? []).map(({ name }) => name)];
@@ -45,7 +45,7 @@ export function situationNotice(
       ? `Bash now starts in ${shellFolder}. Other tools' paths still start at the working folder.`
       : SHELL_AT_HOME,
   };
-  const told = live.flatMap((entry) => (entry.type === 'notice' ? Object.entries(entry.situation ?? {}) : []));
+  const told = live.flatMap((entry) => (entry.type === 'notice' ? Object.entries(entry.sessionInfo ?? {}) : []));
   // The defaults go without saying, until there has been something else.
   const known = new Map([['mode', digest(MODES.default)], ['shell', digest(SHELL_AT_HOME)], ...told]);
   const news = Object.entries(facts).filter(([fact, text]) => text && known.get(fact) !== digest(text));
@@ -53,7 +53,7 @@ export function situationNotice(
   return {
     type: 'notice',
     text: `[${news.map(([, text]) => text).join('\n')}]`,
-    situation: Object.fromEntries(news.map(([fact, text]) => [fact, digest(text)])),
+    sessionInfo: Object.fromEntries(news.map(([fact, text]) => [fact, digest(text)])),
   };
 }
 
