@@ -23,6 +23,8 @@ function adviseOnRequest(
 ): string | undefined {
   if (kind === 'too-long')
     return 'Shorten the prompt or load fewer tools. If the model has a smaller window than toolscout assumes, give --context-window.';
+  if (kind === 'transient')
+    return status === 429 ? "Wait, or check the key's rate limit." : 'This may pass: try later, or try another model.';
   const isOpenAi = state.profile.provider !== 'anthropic';
   const host = isOpenAi ? undefined : services.config.api.thirdPartyHost;
   if (host && delivery === 'native' && (kind === 'bad-request' || kind === 'bad-tool'))

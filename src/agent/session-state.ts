@@ -263,9 +263,9 @@ export class SessionState {
   prepareRequest(): ContextPlan {
     const plan = planContext(this.contextInput);
     if (plan.problem) return plan;
-    const [before, { provider, model }] = [this.#storedModel?.provider, this.#ownModel];
+    const [before, { provider }] = [this.#storedModel?.provider, this.#ownModel];
     if (before && before !== provider)
-      this.warnOnce(`This session moves from the provider ${before} to ${provider}, for the model ${model}.`);
+      this.warnOnce(`This session moves from the provider ${before} to ${provider}, for the model ${this.profile.id}.`);
     if (plan.prefix) this.record(plan.prefix);
     for (const notice of plan.notices) this.record(notice);
     for (const warning of plan.warnings) this.warnOnce(warning);

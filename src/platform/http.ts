@@ -157,6 +157,14 @@ function toResponse(
   return new Response(stream, { status, headers });
 }
 
+/** As the models' SDKs take an address. They would add their paths behind a query. */
+export function splitQuery(address: string): { baseURL: string; defaultQuery: Record<string, string> } {
+  return {
+    baseURL: address.replace(/\/*([?#].*)?$/s, ''),
+    defaultQuery: Object.fromEntries(new URL(address).searchParams),
+  };
+}
+
 export function proxyFor(url: URL, { http, https, exempt }: Proxies): string | undefined {
   const proxy = url.protocol === 'https:' ? (https ?? http) : http;
   return proxy && !exempt.some((entry) => matchesNoProxy(entry, url)) ? proxy : undefined;

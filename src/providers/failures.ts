@@ -8,6 +8,8 @@ const NO_ROUTE = /^(ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN)$/
 const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/;
 const ABOUT_TLS = /CERT|SSL/;
 
+export const TRUST_AUTHORITY =
+  'For a private certificate authority, set NODE_EXTRA_CA_CERTS to a PEM file with its certificate';
 export const ABOUT_MEDIA = /\b(image|pdf|document)s?(\b|_)|\bvision\b|multi-?modal/i;
 /** A refusal that names a cause outside the request's form. */
 export const ABOUT_ACCOUNT_OR_MODEL =
@@ -21,7 +23,8 @@ export function describeNoAnswer(error: Error, origin: string, cause: string, ad
     message: `Cannot reach ${origin} (${cause}). ${remedy}.`,
   });
   if (error.cause instanceof UsageError) return { kind: 'fatal', message: cause };
-  if (UNTRUSTED.test(code)) return failure('fatal', 'For a private certificate authority, set NODE_EXTRA_CA_CERTS');
+  if (UNTRUSTED.test(code)) return failure('fatal', TRUST_AUTHORITY);
+  if (/wrong version number/.test(cause)) return failure('fatal', 'It does not speak HTTPS: try http://');
   if (/CERTIFICATE_REQUIRED|BAD_CERTIFICATE|UNKNOWN_CA/.test(code))
     return failure('fatal', 'It wants a client certificate: check CLAUDE_CODE_CLIENT_CERT and CLAUDE_CODE_CLIENT_KEY');
   if (!code && /timed out/i.test(cause)) return failure('transient', 'API_TIMEOUT_MS gives it longer');

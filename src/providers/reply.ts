@@ -69,7 +69,7 @@ export class ReplyBuilder {
     const broken: CallBlock[] = [];
     for (const call of getCalls(reply)) {
       const json = this.#inputJson.get(call);
-      const input = json ? tryParseJson(json) : call.input;
+      const input = json ? parseArguments(json) : call.input;
       call.input = isObject(input) ? input : {};
       if (!isObject(input) || call === cutOff || stopReason === 'invalid-calls') broken.push(call);
     }
@@ -86,4 +86,10 @@ export class ReplyBuilder {
       output: counts.output || output,
     };
   }
+}
+
+/** Some servers encode the arguments twice. */
+function parseArguments(json: string): unknown {
+  const value = tryParseJson(json);
+  return typeof value === 'string' ? tryParseJson(value) : value;
 }

@@ -5,6 +5,7 @@ import { sum } from '../../platform/collections.ts';
 import { pluralize } from '../../platform/text.ts';
 import { withAwsRegion } from '../../providers/anthropic/aws.ts';
 import { describeKeySource, platformModelId } from '../../providers/anthropic/platforms.ts';
+import { TRUST_AUTHORITY } from '../../providers/failures.ts';
 import { addUsage, listPrice, promptTokens } from '../../providers/prices.ts';
 import { listHeadlessWarnings, Runtime } from '../../runtime/runtime.ts';
 import type { Config, ProviderName } from '../../types/config.ts';
@@ -78,9 +79,11 @@ function judgeServer({ name, status, error, tools, leftOut }: ServerState): Find
   if (status === 'needs-auth') return fail(`Sign in: toolscout mcp login ${name}`);
   if (status === 'connected')
     return ok(pluralize(tools.length, 'tool') + (leftOut.length > 0 ? `, ${leftOut.length} left out` : ''));
-  return fail(
-    `It did not connect: ${(error ?? 'it gave no answer').replace(/\.?\s*$/, '.')} Correct its entry, or turn it off with /mcp disable ${name}.`,
-  );
+  const cause = (error ?? 'it gave no answer').replace(/\.?\s*$/, '.');
+  const advice = /unable to (verify|get).*certificate|self.signed certificate/.test(cause)
+    ? TRUST_AUTHORITY
+    : `See that it runs and that its entry is right, or turn it off in the chat with /mcp disable ${name}`;
+  return fail(`It did not connect: ${cause} ${advice}.`);
 }
 
 function countUsed(trials: readonly Trial[]): Diagnosis['used'] {

@@ -17,6 +17,7 @@ import {
   listMedia,
   readRetryAfter,
 } from '../failures.ts';
+import { CHECK_THE_WAY, WEB_PAGE } from '../web-page.ts';
 import { KeyHelperFailed } from './key-helper.ts';
 import { getVertexRegion, PLATFORMS, platformModelId } from './platforms.ts';
 import { toolNameAt } from './request.ts';
@@ -62,11 +63,12 @@ export function classifyError(error: unknown, request: ModelRequest, api: ApiCon
   const isOverloaded = status === 529 || error.type === 'overloaded_error';
   if (isTransient(error))
     return { kind: 'transient', status, message, isOverloaded, retryAfterMs: readRetryAfter(error.headers) };
+  if (status === 403 && said.startsWith(WEB_PAGE)) return advise(CHECK_THE_WAY);
   if (status === 401 || status === 403) return advise(keyAdvice(api, origin));
   const location = error.headers?.get('location');
   if (location) return advise(`It redirects to ${quote(location)}. If you trust that, correct ${urlVariable}.`);
   if (status === 404 || /model identifier is invalid/.test(said))
-    return advise(`Check the model "${model}" (--model)${adviseOnPlace(api, request.model)}.`);
+    return advise(`Check the model "${model}" (${nameModelSource(api, model)})${adviseOnPlace(api, request.model)}.`);
 
   const index =
     /\btools[.[](\d+)\]?\.(?:custom\.)?(?:input_schema|name|description)|\btools\.(\d+)(?:\.custom)?: /.exec(said);
@@ -86,11 +88,19 @@ export function classifyError(error: unknown, request: ModelRequest, api: ApiCon
   return { kind: 'bad-request', status, message };
 }
 
+function nameModelSource({ models: { pins, overrides } }: ApiConfig, id: string): string {
+  if (Object.values(overrides).includes(id)) return 'modelOverrides';
+  const family = Object.keys(pins).find((name) => pins[name] === id);
+  return family ? `ANTHROPIC_DEFAULT_${family.toUpperCase()}_MODEL` : '--model';
+}
+
 function adviseOnPlace(api: ApiConfig, model: string): string {
   if (api.platform === 'vertex')
     return `, and that the region ${getVertexRegion(api, model)} serves it (CLOUD_ML_REGION, VERTEX_REGION_…). Models after Sonnet 4.6 need global, us or eu`;
   if (api.platform === 'bedrock')
     return `, and that it is served from the region ${api.aws.region}. An id that starts with "global." may run in any geography`;
+  const [, path] = /(\/v1(?:\/messages)?)\/*(?:\?|$)/.exec(api.baseUrl ?? '') ?? [];
+  if (api.platform === 'anthropic' && path) return `, and take ${path} off the end of ANTHROPIC_BASE_URL`;
   return api.thirdPartyHost ? ' and ANTHROPIC_BASE_URL' : '';
 }
 

@@ -3,12 +3,13 @@
 import type { ClientOptions } from '@anthropic-ai/sdk';
 import type { Messages } from '@anthropic-ai/sdk/resources/messages';
 import { maskResponse, unmaskRequest } from '../../platform/exact-fetch.ts';
-import { createFetch, type Fetch } from '../../platform/http.ts';
+import { createFetch, type Fetch, splitQuery } from '../../platform/http.ts';
 import { maskNumbers, unmaskNumbers } from '../../platform/json.ts';
 import type { Redactor } from '../../platform/redactor.ts';
 import { formatBytes } from '../../platform/text.ts';
 import type { ApiConfig } from '../../types/config.ts';
 import type { Provider } from '../../types/provider.ts';
+import { withoutWebPages } from '../web-page.ts';
 import { findAwsKeys, withAwsRegion } from './aws.ts';
 import { classifyError, RequestTooLarge } from './errors.ts';
 import { type ProviderHost, withHelperKey } from './key-helper.ts';
@@ -23,7 +24,7 @@ interface Sdk {
 
 type Common = Pick<
   ClientOptions,
-  'baseURL' | 'fetch' | 'defaultHeaders' | 'maxRetries' | 'timeout' | 'streamIdleTimeout' | 'logLevel'
+  'baseURL' | 'defaultQuery' | 'fetch' | 'defaultHeaders' | 'maxRetries' | 'timeout' | 'streamIdleTimeout' | 'logLevel'
 >;
 type On<Name> = ApiConfig & { platform: Name };
 
@@ -64,9 +65,9 @@ async function loadSdk(api: ApiConfig, host: ProviderHost): Promise<Sdk> {
   const apiKey = credential?.kind === 'key' ? credential.value : undefined;
   // An SDK that insists on a credential gets a stand-in, which `null` keeps from being sent.
   const standsIn = !apiKey && (api.platform === 'anthropic' || api.platform === 'foundry');
-  const send = checked(keyHelper ? withHelperKey(fetch, keyHelper, host) : fetch, api, host.redactor);
+  const send = checked(withoutWebPages(keyHelper ? withHelperKey(fetch, keyHelper, host) : fetch), api, host.redactor);
   const common: Common = {
-    baseURL: api.baseUrl ?? null,
+    ...(api.baseUrl ? splitQuery(api.baseUrl) : { baseURL: null }),
     fetch: async (url, init) => maskResponse(await send(url, unmaskRequest(init))),
     defaultHeaders: { authorization: bearer ?? (standsIn ? null : undefined), 'x-api-key': gatewayKey, ...api.headers },
     timeout: api.timeoutMs,

@@ -1,4 +1,5 @@
 // What is known of an OpenAI-style server before any request, and so without loading its client.
+import { splitQuery } from '../../platform/http.ts';
 import type { OpenAiConfig, ProviderName } from '../../types/config.ts';
 
 const OPENAI_URL = 'https://api.openai.com/v1';
@@ -6,8 +7,12 @@ const OPENAI_URL = 'https://api.openai.com/v1';
 /** The most tools that OpenAI takes in one request. */
 export const MAX_OPENAI_TOOLS = 128;
 
-export function getBaseUrl({ baseUrl = OPENAI_URL }: OpenAiConfig): string {
-  return baseUrl.replace(/\/+$/, '');
+export function getAddress({ baseUrl = OPENAI_URL }: OpenAiConfig): ReturnType<typeof splitQuery> {
+  return splitQuery(baseUrl);
+}
+
+export function getBaseUrl(config: OpenAiConfig): string {
+  return getAddress(config).baseURL;
 }
 
 export function isOpenAiItself(config: OpenAiConfig): boolean {

@@ -16,12 +16,14 @@ import {
   isWorthRetrying,
   readRetryAfter,
 } from '../failures.ts';
+import { CHECK_THE_WAY, WEB_PAGE } from '../web-page.ts';
 import { getBaseUrl, isOpenAiItself } from './endpoint.ts';
 
 const OVERFLOW =
   /context[ _](length|window|size|limit)|(prompt|input) is too long|too many (input )?tokens|input token count|maximum model length|max_model_len/i;
 const STATED_WINDOW = /(?:context (?:length|window|size)|maximum model length|tokens allowed)\D{1,12}(\d{3,})/i;
 const STALE_REASONING = /encrypted.content|reasoning_(content|details)|thought.?signature|of type 'reasoning'/i;
+const NO_TOOLS = /does not support tools|no endpoints found that support tool/i;
 const LASTING_CODE = /invalid|not_found|authentication|permission|unsupported/i;
 
 export interface ServerError {
@@ -81,13 +83,15 @@ export function classifyOpenAiError(
     status,
     message: `${message.replace(/\.$/, '')}. ${advice}`,
   });
+  if (status === 403 && said.startsWith(WEB_PAGE)) return advise(CHECK_THE_WAY);
   if (status === 401 || status === 403)
     return advise(
       `${config.apiKey ? 'Check that OPENAI_API_KEY holds' : 'Set OPENAI_API_KEY to'} a key for ${origin}.`,
     );
   const location = error.headers?.get('location');
   if (location) return advise(`It redirects to ${quote(location)}. If you trust that, correct OPENAI_BASE_URL.`);
-  if (/insufficient_quota/.test(said)) return { kind: 'fatal', status, message };
+  if (/insufficient_quota/.test(said)) return advise("Check the plan and the billing of the key's account.");
+  if (NO_TOOLS.test(said)) return advise('Choose a model that can call tools (--model).');
 
   // Local servers answer 500 to much that another try will not mend, so the words count before the status.
   const repair = status === 429 ? undefined : findRepair(sent, request);
@@ -130,6 +134,8 @@ function findRepair({ status, message, labels, window }: ServerError, request: M
 function adviseOnAddress({ provider, model }: ModelRequest, config: OpenAiConfig): string {
   const checkModel = `Check the model "${model}" (--model)`;
   if (isOpenAiItself(config)) return `${checkModel}.`;
+  const [path] = /\/(chat\/completions|responses)$/.exec(getBaseUrl(config)) ?? [];
+  if (path) return `Take ${path} off the end of OPENAI_BASE_URL: toolscout adds the path itself.`;
   const other = provider === 'openai' ? ' A server without the Responses API needs --provider openai-compatible.' : '';
   return `${checkModel} and OPENAI_BASE_URL, which usually ends in /v1.${other}`;
 }

@@ -7,9 +7,10 @@ import { isObject, maskNumbers, stringifyJson, tryParseJson, unmaskNumbers } fro
 import type { Redactor } from '../../platform/redactor.ts';
 import type { ApiConfig, Config, OpenAiConfig } from '../../types/config.ts';
 import type { Provider } from '../../types/provider.ts';
+import { withoutWebPages } from '../web-page.ts';
 import { encodeChatRequest } from './chat-request.ts';
 import { type ChatChunk, decodeChatStream } from './chat-stream.ts';
-import { getAuthorization, getBaseUrl } from './endpoint.ts';
+import { getAddress, getAuthorization, getBaseUrl } from './endpoint.ts';
 import { classifyOpenAiError, toStreamError } from './errors.ts';
 import { Fallbacks } from './fallbacks.ts';
 import { encodeResponsesRequest } from './responses-request.ts';
@@ -31,7 +32,7 @@ class Client extends OpenAI {
 export function createOpenAiProvider({ openAi: config, api }: Config, redactor: Redactor): Provider {
   // Every option is given, or the library would read process.env. The key is a stand-in: `connect` sends the real one.
   const { chat, responses } = new Client({
-    baseURL: getBaseUrl(config),
+    ...getAddress(config),
     apiKey: 'none',
     adminAPIKey: null,
     organization: null,
@@ -62,7 +63,7 @@ export function createOpenAiProvider({ openAi: config, api }: Config, redactor: 
 
 /** Sends our headers alone: the library adds those of OPENAI_CUSTOM_HEADERS in process.env, whatever its options say. */
 function connect(config: OpenAiConfig, { proxies, idleMs }: ApiConfig): Fetch {
-  const fetch = createFetch(proxies, { repeatable: true, idleMs });
+  const fetch = withoutWebPages(createFetch(proxies, { repeatable: true, idleMs }));
   const headers = { 'content-type': 'application/json', ...getAuthorization(config) };
   return async (url, init) => maskResponse(await toEventStream(await fetch(url, { ...unmaskRequest(init), headers })));
 }

@@ -6,7 +6,7 @@ import { canCompact } from '../../context/compaction.ts';
 import { matchesGlob } from '../../permissions/patterns.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { formatAge, pluralize } from '../../platform/text.ts';
-import { describeModel } from '../../providers/models.ts';
+import { describeModel, isClaudeName } from '../../providers/models.ts';
 import { searchSessions } from '../../storage/session-search.ts';
 import { PERMISSION_MODES, PROVIDERS, parseMode } from '../../types/config.ts';
 import { isEntry } from '../../types/log.ts';
@@ -115,7 +115,10 @@ async function changeModel(argument: string, { state, signal }: CommandContext):
     throw new UsageError(`Usage: /model <id>, or /model ${PROVIDERS.join('|')} <id>`);
   if (first) state.choose(provider ? { provider, model: second ?? 'default' } : { model: first });
   await state.learnWindow(signal, false);
-  const text = [describeModel(state.profile), state.modelProblem].filter(Boolean).join('\n');
+  // A gateway may serve Claude under that name, so the prompts go nowhere else unasked.
+  const mayMeanAnthropic = first && isClaudeName(first) && state.profile.provider !== 'anthropic';
+  const hint = mayMeanAnthropic && `The provider stays. For Anthropic's API: /model anthropic ${first}`;
+  const text = [describeModel(state.profile), state.modelProblem, hint].filter(Boolean).join('\n');
   return { kind: 'text', text, status: getStatus(state) };
 }
 

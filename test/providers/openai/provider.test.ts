@@ -169,3 +169,10 @@ test('no built-in tool has an empty schema in it, which llama.cpp reads as "an o
   const { parameters } = tools.find((tool) => tool.function.name === 'CallTool').function;
   expect(parameters.properties.arguments).toMatchObject({ type: 'object', additionalProperties: true });
 });
+
+test("/model with a Claude name keeps the provider, and says the way to Anthropic's API", async ({ world }) => {
+  await serveOpenAi(world);
+  expect((await open(world, {}, on()).command('/model sonnet')).text).toMatch(
+    /sonnet \(openai-compatible\).*\/model anthropic sonnet$/s,
+  );
+});

@@ -1,0 +1,30 @@
+// A web page in place of the API's answer: a proxy's refusal, a sign-in form, or the site at a mistaken address.
+import { UsageError } from '../platform/errors.ts';
+import type { Fetch } from '../platform/http.ts';
+import { oneLine } from '../platform/text.ts';
+
+/** How the text of an error starts that came as a page. */
+export const WEB_PAGE = 'a web page';
+export const CHECK_THE_WAY = 'Check the address, and whether a proxy or a sign-in stands before it.';
+
+/** A page becomes its title, or its text if it has none. One that claims success is thrown. */
+export function withoutWebPages(fetch: Fetch): Fetch {
+  return async (url, init) => {
+    const response = await fetch(url, init);
+    if (!(await isWebPage(response))) return response;
+    const html = await response.text();
+    const [, title] = /<title[^<>]*>([^<]+)/i.exec(html) ?? [];
+    const page = `${WEB_PAGE} that says "${oneLine(title ?? html.replace(/<[^<>]*>/g, ' '))}"`;
+    if (!response.ok) return new Response(page, { status: response.status, headers: response.headers });
+    throw new UsageError(`The answer is not the API's. ${CHECK_THE_WAY} It is ${page}.`);
+  };
+}
+
+/** The type alone does not tell, since some servers call everything HTML. */
+async function isWebPage(response: Response): Promise<boolean> {
+  if (!response.headers.get('content-type')?.includes('text/html')) return false;
+  const reader = response.clone().body?.getReader();
+  const start = await reader?.read();
+  reader?.cancel().catch(() => {}); // This settles only when the response itself is done with.
+  return /^\s*</.test(new TextDecoder().decode(start?.value));
+}
