@@ -19,6 +19,8 @@ import type { TurnContext } from './session-state.ts';
 
 /** How many replies in a row may be cut short before the turn is given up. */
 const MAX_CUT_REPLIES = 5;
+/** The same for replies whose every call names no tool, or does not fit it. A weak model can repeat one for ever. */
+const MAX_MISTAKEN_REPLIES = 20;
 
 /** The stops after which the model is told something and goes on. */
 const CUT_SHORT: Partial<Record<StopReason, string>> = {
@@ -42,7 +44,7 @@ export async function runTurn(prompt: Prompt, turn: TurnContext): Promise<TurnRe
 export async function continueTurn(turn: TurnContext): Promise<TurnResult> {
   const { services, state, signal } = turn;
   const judge = new AnswerJudge(turn);
-  let [answer, cutInARow] = ['', 0];
+  let [answer, cutInARow, mistakenInARow] = ['', 0, 0];
   for (let replies = 0; !signal.aborted; replies++) {
     await takeSteering(turn);
     if (flushHooks(state)) return { kind: 'answered', text: answer };
@@ -70,8 +72,13 @@ export async function continueTurn(turn: TurnContext): Promise<TurnResult> {
 
     const advice = cutShort ?? 'Send it again, with valid JSON.';
     for (const call of broken) closeCall(state, call, `This call did not arrive whole, so it was not run. ${advice}`);
-    const result = hasCalls ? await judge.judgeCalls(await runCalls(whole, turn)) : undefined;
+    const executions = await runCalls(whole, turn);
+    const result = hasCalls ? await judge.judgeCalls(executions) : undefined;
     if (result) return result;
+
+    mistakenInARow = executions.every(({ tool, outcome }) => !tool || outcome.misfit) ? mistakenInARow + 1 : 0;
+    if (mistakenInARow === MAX_MISTAKEN_REPLIES)
+      return failed(`In ${mistakenInARow} replies in a row, no call fitted a tool. Try a larger model.`);
 
     cutInARow = cutShort || whole.length === 0 ? cutInARow + 1 : 0;
     if (cutInARow > MAX_CUT_REPLIES) return failed(`${cutInARow} replies in a row were incomplete (${stop}).`);

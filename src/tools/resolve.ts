@@ -35,7 +35,8 @@ export function unwrapCall({ name, input }: ToolCall): ToolCall {
 export function describeMalformedCall(input: JsonObject): string {
   const form = 'CallTool takes "name", the full name of a tool, and "arguments", an object.';
   const unknown = describeUnknownArguments(CALL_TOOL, input);
-  return unknown ? `${unknown} Put the tool's own arguments inside "arguments".` : form;
+  if (unknown) return `${unknown} Put the tool's own arguments inside "arguments".`;
+  return typeof input.arguments === 'string' ? `${form} This string is not valid JSON of one.` : form;
 }
 
 /** A call from the log, as far as that can be told without the servers. */
@@ -100,5 +101,12 @@ function whyMissing(name: string, origin: ToolOrigin | undefined, context: CallC
     return `The server ${server.name} is not available${cause}`;
   }
   const waiting = catalog.pending.length > 0 ? ` Still connecting: ${formatList(catalog.pending, 10)}.` : '';
-  return withNearestNames(catalog, `There is no tool "${ellipsize(name, 128)}".${waiting}`, name);
+  const missing = `There is no tool "${ellipsize(name, 128)}".${waiting}`;
+  // Models that were trained on other agents write `bash`, or `functions.Bash`.
+  const bare = name.replace(/^functions\./, '').toLowerCase();
+  const builtIn = context.builtIns.find((tool) => tool.name.toLowerCase() === bare);
+  if (builtIn) return `${missing} Nearest: ${builtIn.name}.`;
+  const canSearch = context.builtIns.some(({ touches }) => touches === 'catalog');
+  const nearest = withNearestNames(catalog, missing, name);
+  return nearest === missing && canSearch ? `${missing} ToolSearch finds tools by what they do.` : nearest;
 }

@@ -95,3 +95,24 @@ test('an empty reply is asked again, twice if need be', async ({ world }) => {
   const { ending, requests } = await playTurn(world, [add, { blocks: [] }, ' ', 'Here.']);
   expect([ending.text, requests.length]).toEqual(['Here.', 4]);
 });
+
+test('a turn ends after twenty replies in a row whose calls fit no tool', async ({ world }) => {
+  const mistakes = (count) => Array.from({ length: count }, (_, at) => call(at % 2 ? 'calculator' : ADD));
+  const { ending, requests } = await playTurn(world, [...mistakes(19), add, ...mistakes(25)]);
+  expect(ending).toEqual({ kind: 'failed', message: expect.stringContaining('In 20 replies in a row') });
+  expect(requests).toHaveLength(40);
+});
+
+test.for([
+  ['bash', 'Nearest: Bash.'],
+  ['functions.ToolSearch', 'Nearest: ToolSearch.'],
+  ['calculator', 'ToolSearch finds tools by what they do.'],
+])('a call of the unknown %s is shown a way on', async ([name, hint], { world }) => {
+  const { requests } = await playTurn(world, [call(name)]);
+  expect(requests[1].results[0].text).toBe(`There is no tool "${name}". ${hint}`);
+});
+
+test('arguments that are encoded twice are taken', async ({ world }) => {
+  await playTurn(world, [{ ...add, json: JSON.stringify('{"text": "a"}') }]);
+  expect(world.calls()).toEqual(['notes/add_note']);
+});
