@@ -17,6 +17,7 @@ const { metafile, outputFiles } = await build({
     worker: 'src/search/semantic/worker.ts',
     'script-worker': 'src/scripts/worker.ts',
     'format-worker': 'src/tools/formats/worker.ts',
+    conf: 'node_modules/conf/dist/source/index.js',
     yaml: 'node_modules/yaml/browser/dist/public-api.js',
   },
   outdir: 'dist',
@@ -40,6 +41,7 @@ mkdirSync('dist');
 const imports = {
   '#script-worker': './script-worker.js',
   '#format-worker': './format-worker.js',
+  '#conf': './conf.js',
   '#yaml': './yaml.js',
 };
 writeFileSync('dist/package.json', `${JSON.stringify({ type: 'commonjs', imports })}\n`);

@@ -1,7 +1,7 @@
 // The agents of `--agents`, and what bars an agent's own servers. The entries are read with the other extensions.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AgentsConfig } from '../types/config.ts';
 import type { Flags } from './flags.ts';
 import { JsonFile } from './json-file.ts';

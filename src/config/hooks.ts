@@ -1,6 +1,6 @@
 // Reads the hooks of settings, plugins and programs. A mistake costs only the hook that has it.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../platform/errors.ts';
 import type { Environment, Plugin, ProjectEntry, UnusedEntry } from '../types/config.ts';
 import { HOOK_EVENTS, type Hook, type HookCallbacks, type HookEventName } from '../types/hooks.ts';

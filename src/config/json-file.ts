@@ -11,7 +11,7 @@ import {
   printParseErrorCode,
   stripComments,
 } from 'jsonc-parser';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../platform/errors.ts';
 import { readTextFile } from '../platform/files.ts';
 import { digest, isObject, maskJson, unmaskNumbers } from '../platform/json.ts';

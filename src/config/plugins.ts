@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../platform/errors.ts';
 import { isFolder, isInside, realPath } from '../platform/files.ts';
 import { isObject } from '../platform/json.ts';

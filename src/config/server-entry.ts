@@ -1,5 +1,5 @@
 // Reads one server entry: its shape, its ${VARIABLES} and its secrets.
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../platform/errors.ts';
 import { HEADER_FORM, isHeader } from '../platform/http.ts';
 import { isObject } from '../platform/json.ts';

@@ -1,7 +1,7 @@
 // Finds every server entry in Claude Code's files, our own and flags, without reading the entries themselves.
 
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../platform/errors.ts';
 import type { Plugin } from '../types/config.ts';
 import { type Flags, readsScope, type SettingScope } from './flags.ts';

@@ -2,7 +2,7 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Rule } from '../types/config.ts';
 import { HOOK_EVENTS } from '../types/hooks.ts';
 import { type Flags, readsScope, type SettingScope } from './flags.ts';

@@ -1,8 +1,9 @@
 // toolscout's own settings: what the user chose to have remembered. A stored format: see docs/sessions.md.
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import Conf from 'conf';
-import { z } from 'zod';
+import type Conf from 'conf';
+import * as z from 'zod';
 import { keepLineEnds } from '../platform/line-ends.ts';
 import { withFileLock } from '../platform/lock.ts';
 import { writeWholeFile } from '../platform/write.ts';
@@ -72,36 +73,23 @@ const schema = z.looseObject(
   OBJECT,
 );
 
-/** conf's own way of writing takes a short write for a whole one. Each of its changes goes through this setter. */
-class SettingsFile extends Conf<StoredSettings> {
-  override get store(): StoredSettings {
-    return super.store;
-  }
-
-  override set store(settings: StoredSettings) {
-    const old = existsSync(this.path) ? readFileSync(this.path, 'utf8') : '';
-    writeWholeFile(this.path, keepLineEnds(old, JSON.stringify(settings, undefined, '\t')), { isPrivate: true });
-  }
-}
-
 /** Reads at the start and after each of its own changes, so that a session's settings hold still between those. */
 export class Store {
   readonly path: string;
   readonly #folder: string;
   readonly #projectFolders: ProjectFolders;
-  #user: UserSettings = DEFAULTS;
-  #projects = DEFAULTS.projects;
+  #settings = DEFAULTS;
   #file: JsonFile | undefined;
 
   constructor(folder: string, ...projectFolders: ProjectFolders) {
     this.path = join(folder, 'settings.json');
     this.#folder = folder;
     this.#projectFolders = projectFolders;
-    if (existsSync(this.path)) this.#read(this.#open());
+    this.#read();
   }
 
   get user(): Readonly<UserSettings> {
-    return this.#user;
+    return this.#settings;
   }
 
   /** What holds in the whole project. New approvals go to the root, so there they replace a subfolder's. */
@@ -114,7 +102,7 @@ export class Store {
   }
 
   forFolder(folder: string): Readonly<ProjectSettings> {
-    return { ...PROJECT_DEFAULTS, ...this.#projects[folder] };
+    return { ...PROJECT_DEFAULTS, ...this.#settings.projects[folder] };
   }
 
   /** The file as it was read, in which a mistake in a server's entry can be given its line. */
@@ -144,40 +132,42 @@ export class Store {
     key: Key,
     change: (value: ProjectSettings[Key]) => ProjectSettings[Key],
   ): void {
-    for (const folder of this.#projectFolders) if (this.#projects[folder]) this.updateProject(key, change, folder);
+    for (const folder of this.#projectFolders)
+      if (this.#settings.projects[folder]) this.updateProject(key, change, folder);
   }
 
-  #read(conf: Conf<StoredSettings>): void {
-    this.#user = {
-      portable: conf.get('portable', DEFAULTS.portable),
-      semantic: conf.get('semantic', DEFAULTS.semantic),
-      discoveryCache: conf.get('discoveryCache', DEFAULTS.discoveryCache),
-      pins: conf.get('pins', DEFAULTS.pins),
-      mcpServers: conf.get('mcpServers', DEFAULTS.mcpServers),
-    };
-    this.#projects = conf.get('projects', DEFAULTS.projects);
+  /** conf's own reading would turn what is not UTF-8 into other characters, and the next write would keep those. */
+  #read(): StoredSettings {
+    this.#file = JsonFile.find(this.path);
+    const stored = (this.#file?.read(schema.partial()) ?? {}) as StoredSettings;
+    this.#settings = { ...DEFAULTS, ...stored };
+    return stored;
   }
 
   #write(change: (conf: Conf<StoredSettings>) => void): void {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     withFileLock(this.path, () => {
-      const conf = this.#open(DEFAULTS);
-      change(conf);
-      this.#read(conf);
+      change(
+        openConf({ cwd: this.#folder, configName: 'settings', defaults: DEFAULTS, deserialize: () => this.#read() }),
+      );
+      this.#read();
     });
   }
+}
 
-  /** conf saves its `defaults` as it opens, which a run that only reads must not do. */
-  #open(defaults?: StoredSettings): Conf<StoredSettings> {
-    return new SettingsFile({
-      cwd: this.#folder,
-      configName: 'settings',
-      defaults,
-      deserialize: (json) => {
-        // conf's own reading would turn what is not UTF-8 into other characters, and the next write would keep those.
-        this.#file = JsonFile.find(this.path) ?? new JsonFile(this.path, json);
-        return this.#file.read(schema.partial()) as StoredSettings;
-      },
-    });
+/** The library is a file of its own in the build, which is loaded for the first change. */
+function openConf(options: ConstructorParameters<typeof Conf<StoredSettings>>[0]): Conf<StoredSettings> {
+  const Base: typeof Conf = createRequire(import.meta.url)('#conf').default;
+  /** conf's own way of writing takes a short write for a whole one. Each of its changes goes through this setter. */
+  class SettingsFile extends Base<StoredSettings> {
+    override get store(): StoredSettings {
+      return super.store;
+    }
+
+    override set store(settings: StoredSettings) {
+      const old = existsSync(this.path) ? readFileSync(this.path, 'utf8') : '';
+      writeWholeFile(this.path, keepLineEnds(old, JSON.stringify(settings, undefined, '\t')), { isPrivate: true });
+    }
   }
+  return new SettingsFile(options);
 }

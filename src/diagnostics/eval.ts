@@ -1,7 +1,7 @@
 // Puts labelled queries to the search that the model gets, and scores its answers by the usual measures.
 
 import { setImmediate as pause } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Catalog } from '../catalog/catalog.ts';
 import { formatLabel } from '../catalog/names.ts';
 import { jsonString, jsonStrings } from '../config/json-file.ts';

@@ -1,6 +1,6 @@
 // What a hook's answer means, and what the answers of several hooks come to.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { tryParseJson } from '../platform/json.ts';
 import type { HookEventName, HookPermission, HookVerdict } from '../types/hooks.ts';
 import type { HookAnswer } from './actions.ts';

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { Client, type Tool as ListedTool, ProtocolError, type RequestOptions } from '@modelcontextprotocol/client';
-import { z } from 'zod';
+import * as z from 'zod';
 import { digest, isObject } from '../platform/json.ts';
 import { LIMITS } from '../platform/limits.ts';
 import { formatBytes, pluralize } from '../platform/text.ts';

@@ -1,6 +1,6 @@
 // A server's results, prompts and resources, as text and bytes. Nothing that it sent is dropped without a word.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { digest, isObject, stringifyJson, tryParseJson } from '../platform/json.ts';
 import type { ServerPrompt } from '../types/servers.ts';
 import { type BinaryPart, type JsonObject, joinText, type Outcome, type TextPart, textPart } from '../types/tools.ts';

@@ -4,7 +4,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { digest, parseJson, stringifyJson } from '../platform/json.ts';
 import { VERSION } from '../platform/version.ts';
 import { writeWholeFile } from '../platform/write.ts';

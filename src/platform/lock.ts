@@ -6,7 +6,7 @@ import { readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { errorCode } from './errors.ts';
 import { realPath } from './files.ts';
 import { writeWholeFile } from './write.ts';

@@ -1,6 +1,6 @@
 // A log on disk: a header line with the format's version, then one entry a line.
 // A log only grows, so one that began in an older version gets a second header where the newer entries begin.
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../platform/errors.ts';
 import { isObject, tryParseJson } from '../platform/json.ts';
 import { PROVIDERS } from '../types/config.ts';

@@ -2,7 +2,7 @@
 // and query() differ only in how those travel.
 
 import { existsSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseImage } from '../../context/images.ts';
 import { errorMessage, UsageError } from '../../platform/errors.ts';
 import { restoreNumbers } from '../../platform/json.ts';

@@ -1,7 +1,7 @@
 // Checks a program's options, and turns them into the flags that the command line would give.
 
 import { InMemoryTransport, type Transport } from '@modelcontextprotocol/client';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Flags, SETTING_SCOPES } from '../../config/flags.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { roundNumbers } from '../../platform/json.ts';

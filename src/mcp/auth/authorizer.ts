@@ -2,7 +2,7 @@
 // It never opens a browser: a server that needs the user says so, and waits for `mcp login`.
 
 import { computeScopeUnion, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
-import { z } from 'zod';
+import * as z from 'zod';
 import { onlyNamesSomething } from '../../config/secrets.ts';
 import { waitAtMost } from '../../platform/async.ts';
 import { createFetch, type Fetch, HEADER_FORM, isHeader } from '../../platform/http.ts';

@@ -14,7 +14,7 @@ import {
   refreshAuthorization,
   type StoredOAuthClientInformation,
 } from '@modelcontextprotocol/client';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Redactor } from '../../platform/redactor.ts';
 import { VERSION } from '../../platform/version.ts';
 import type { RemoteEndpoint } from '../../types/servers.ts';

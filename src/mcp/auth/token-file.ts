@@ -2,7 +2,7 @@
 
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { digest } from '../../platform/json.ts';
 import { waitForLock } from '../../platform/lock.ts';
 import type { Redactor } from '../../platform/redactor.ts';

@@ -1,5 +1,5 @@
 // Asks a server how many tokens its model takes. Each kind of server tells on a page of its own, and many do not.
-import { z } from 'zod';
+import * as z from 'zod';
 import { createFetch } from '../../platform/http.ts';
 import { tryParseJson } from '../../platform/json.ts';
 import type { OpenAiConfig, Proxies } from '../../types/config.ts';

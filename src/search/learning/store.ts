@@ -2,7 +2,7 @@
 
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { tryParseJson } from '../../platform/json.ts';
 import { LIMITS } from '../../platform/limits.ts';
 import { withFileLock } from '../../platform/lock.ts';

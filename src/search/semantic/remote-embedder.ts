@@ -1,7 +1,7 @@
 // Vectors from an endpoint that speaks OpenAI's embeddings API, as Ollama, llama.cpp and most providers do.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { errorMessage } from '../../platform/errors.ts';
 import type { Fetch } from '../../platform/http.ts';
 import { digest } from '../../platform/json.ts';

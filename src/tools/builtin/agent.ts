@@ -1,5 +1,5 @@
 // Agent: hands a task to a subagent, whose searches and results stay out of the caller's context.
-import { z } from 'zod';
+import * as z from 'zod';
 import { nearestNames } from '../../catalog/catalog.ts';
 import { formatAgents } from '../../context/agent-list.ts';
 import { DEFAULT_AGENT, findAgent } from '../../extensions/built-in-agents.ts';

@@ -1,5 +1,5 @@
 // Bash: one command line, which takes its children with it when it ends, or else goes on in the background.
-import { z } from 'zod';
+import * as z from 'zod';
 import { type BuiltInTool, defineTool } from './define.ts';
 
 export const bashTool: BuiltInTool = defineTool({

@@ -1,5 +1,5 @@
 // A built-in tool from one zod shape, which gives both the model's schema and the code's types.
-import { z } from 'zod';
+import * as z from 'zod';
 import { findMistake } from '../../catalog/schema/validate.ts';
 import { roundNumbers } from '../../platform/json.ts';
 import { ellipsize, formatList } from '../../platform/text.ts';

@@ -1,5 +1,5 @@
 // Edit: replaces exact text in a file.
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../../platform/limits.ts';
 import { replaceKeepingLineEnds, toUnixLineEnds } from '../../platform/line-ends.ts';
 import { formatNumber, pluralize } from '../../platform/text.ts';

@@ -1,5 +1,5 @@
 // ExitPlanMode: puts a plan to the user. Their yes, which nothing else can stand in for, is what ends plan mode.
-import { z } from 'zod';
+import * as z from 'zod';
 import { success } from '../../types/tools.ts';
 import { type BuiltInTool, defineTool } from './define.ts';
 

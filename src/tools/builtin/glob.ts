@@ -1,7 +1,7 @@
 // Glob: the files whose path matches a pattern.
 import { existsSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { compileGlob, splitGlob } from '../../permissions/glob.ts';
 import { resolvePath } from '../../platform/files.ts';
 import type { Config } from '../../types/config.ts';

@@ -1,6 +1,6 @@
 // Grep: the lines of files that match a regular expression. Its inputs are those that models know from Claude Code.
 import { relative, sep } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { compileGlob } from '../../permissions/glob.ts';
 import { resolvePath } from '../../platform/files.ts';
 import type { Redactor } from '../../platform/redactor.ts';

@@ -1,5 +1,5 @@
 // Every built-in tool, and which of them a session has. A new one is a file in this folder and a line in the list.
-import { z } from 'zod';
+import * as z from 'zod';
 import { isSmallWindow } from '../../context/budget.ts';
 import type { Config } from '../../types/config.ts';
 import type { Prefix } from '../../types/log.ts';

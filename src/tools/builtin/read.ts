@@ -1,5 +1,5 @@
 // Read: a file in numbered lines, a part at a time, an image, or pages of a PDF.
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseImage } from '../../context/images.ts';
 import { hasMarker } from '../../platform/redactor.ts';
 import { ellipsize, pluralize } from '../../platform/text.ts';

@@ -1,5 +1,5 @@
 // RunScript: a short program that calls tools, so that their results need not pass through the model.
-import { z } from 'zod';
+import * as z from 'zod';
 import { type BuiltInTool, defineTool } from './define.ts';
 
 /** As a session has it. */

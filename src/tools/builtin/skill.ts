@@ -1,5 +1,5 @@
 // Skill: gives the text of a skill, or for words that name none, the skills that match them best.
-import { z } from 'zod';
+import * as z from 'zod';
 import { formatSkill } from '../../context/skills.ts';
 import type { SkillMatch } from '../../search/skills.ts';
 import { failure, type Outcome, success } from '../../types/tools.ts';

@@ -1,5 +1,5 @@
 // TaskStop: ends a command that runs in the background.
-import { z } from 'zod';
+import * as z from 'zod';
 import { ellipsize } from '../../platform/text.ts';
 import { failure, success } from '../../types/tools.ts';
 import { type BuiltInTool, defineTool } from './define.ts';

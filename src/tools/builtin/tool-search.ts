@@ -1,5 +1,5 @@
 // ToolSearch: finds tools of the MCP servers, loads those that are worth it, and names the rest.
-import { z } from 'zod';
+import * as z from 'zod';
 import { fitDefinitions } from '../../context/budget.ts';
 import { describeServer } from '../../context/introductions.ts';
 import { REDACTED } from '../../platform/redactor.ts';

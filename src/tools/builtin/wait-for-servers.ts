@@ -1,5 +1,5 @@
 // WaitForMcpServers: gives slow servers more time, and says how each stands.
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeServer } from '../../context/introductions.ts';
 import { pluralize } from '../../platform/text.ts';
 import { success } from '../../types/tools.ts';

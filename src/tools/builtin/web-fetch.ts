@@ -1,5 +1,5 @@
 // WebFetch: one GET of the address as it is written. A page comes as Markdown.
-import { z } from 'zod';
+import * as z from 'zod';
 import { type BuiltInTool, defineTool } from './define.ts';
 
 export const webFetchTool: BuiltInTool = defineTool({

@@ -1,5 +1,5 @@
 // Write: creates a file, or replaces one that the model has seen whole.
-import { z } from 'zod';
+import * as z from 'zod';
 import { keepLineEnds } from '../../platform/line-ends.ts';
 import { type BuiltInTool, defineTool } from './define.ts';
 import { changingFile, type FileToChange, filePath, fileTitle, type Revision } from './files.ts';

@@ -1,7 +1,7 @@
 // What the commands that need no model share: servers that are stopped whatever happens, or a catalog file.
 
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { adaptTools } from '../../../catalog/adapt.ts';
 import { Catalog } from '../../../catalog/catalog.ts';
 import { JsonFile, jsonString } from '../../../config/json-file.ts';

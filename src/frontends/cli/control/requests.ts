@@ -1,5 +1,5 @@
 // The control requests that a driving program may make.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Flags } from '../../../config/flags.ts';
 import { definitionTokens, getAllowance } from '../../../context/budget.ts';
 import { UsageError } from '../../../platform/errors.ts';
