@@ -64,18 +64,33 @@ function rewrite(listed: JsonObject, changes: string[]): JsonObject | string {
 }
 
 function isDeeperThan(value: unknown, levels: number): boolean {
-  if (isScalar(value)) return false;
-  return levels === 0 || Object.values(Object(value)).some((child) => isDeeperThan(child, levels - 1));
+  let level = [value];
+  for (let depth = 0; depth < levels && level.length > 0; depth++) level = level.flatMap(listChildren);
+  return !level.every(isScalar);
+}
+
+function listChildren(value: unknown): unknown[] {
+  return isScalar(value) ? [] : Object.values(Object(value));
 }
 
 /** Whether the rewriter would copy `node` as it is. When in doubt, no. */
-export function isPlain(node: unknown, levels = MAX_PLAIN_DEPTH): boolean {
-  if (!isObject(node) || levels === 0) return false;
-  for (const key in node) if (!isPlainKeyword(key, node[key], levels - 1)) return false;
-  return true;
+export function isPlain(schema: unknown): boolean {
+  // A level at a time: this runs for every tool, and recursion takes the engine several times as long to optimize.
+  let level = [schema];
+  for (let depth = 0; depth < MAX_PLAIN_DEPTH && level.length > 0; depth++) {
+    const below: unknown[] = [];
+    for (let at = 0; at < level.length; at++) {
+      const node = level[at];
+      if (!isObject(node)) return false;
+      for (const key in node) if (!isPlainKeyword(key, node[key], below)) return false;
+    }
+    level = below;
+  }
+  return level.length === 0;
 }
 
-function isPlainKeyword(key: string, value: unknown, levels: number): boolean {
+/** Adds the schemas in `value` to `below`, to be checked in their turn. */
+function isPlainKeyword(key: string, value: unknown, below: unknown[]): boolean {
   switch (key) {
     case 'type':
       return TYPES.has(value);
@@ -85,7 +100,7 @@ function isPlainKeyword(key: string, value: unknown, levels: number): boolean {
       return typeof value === 'string';
     case 'properties':
       if (!isObject(value)) return false;
-      for (const name in value) if (!isPlain(value[name], levels)) return false;
+      for (const name in value) below.push(value[name]);
       return true;
     case 'required':
       return (
@@ -97,11 +112,14 @@ function isPlainKeyword(key: string, value: unknown, levels: number): boolean {
       return isScalar(value);
     case 'items':
     case 'additionalProperties':
-      return typeof value === 'boolean' || isPlain(value, levels);
+      if (typeof value !== 'boolean') below.push(value);
+      return true;
     case 'enum':
       return Array.isArray(value) && value.length > 0 && value.every(isScalar);
     case 'anyOf':
-      return Array.isArray(value) && value.length > 0 && value.every((branch) => isPlain(branch, levels));
+      if (!Array.isArray(value)) return false;
+      for (let at = 0; at < value.length; at++) below.push(value[at]);
+      return value.length > 0;
     case 'minimum':
     case 'maximum':
       return isFiniteNumber(value);
