@@ -46,9 +46,9 @@ const defaultLoader = Module._extensions['.js'];
 Module._extensions['.js'] = (module, filename) => {
   if (dirname(filename) !== DIST) return defaultLoader(module, filename);
   const path = join(CACHE, basename(filename));
-  const source = Module.wrap(readFileSync(filename, 'utf8'));
+  const source = readFileSync(filename);
   const cachedData = readCode(path, source);
-  const script = new Script(source, { filename, cachedData });
+  const script = new Script(Module.wrap(source.toString()), { filename, cachedData });
   hasMissed ||= !cachedData || script.cachedDataRejected;
   loaded.push({ path, source, script });
   return script.runInThisContext()(module.exports, Module.createRequire(filename), module, filename, DIST);

@@ -29,7 +29,8 @@ export class Catalog {
   /** If only the servers' states differ from `previous`, `tools` is the same array, and its indexes are kept. */
   constructor(servers: readonly ServerState[], previous?: Catalog) {
     this.servers = servers;
-    const tools = servers.flatMap((server) => server.tools);
+    // flatMap would take thousands of tools one by one, at every change of any server's state.
+    const tools = ([] as CatalogTool[]).concat(...servers.map((server) => server.tools));
     const unchanged = previous?.tools.length === tools.length && previous.tools.every((tool, at) => tool === tools[at]);
     this.#derived = previous && unchanged ? previous.#derived : { tools, tokens: sum(tools, (tool) => tool.tokens) };
   }
