@@ -115,9 +115,9 @@ function extractFields(tool: CatalogTool): string[] {
       if (!isObject(schema)) continue;
       const { description, items, properties, anyOf, oneOf, allOf } = schema;
       if (typeof description === 'string') texts.push(description);
-      if (Array.isArray(schema.enum)) texts.push(schema.enum.filter((value) => typeof value === 'string').join(' '));
+      if (Array.isArray(schema.enum)) texts.push(joinChoices(schema.enum));
       if (items) level.push(items);
-      if (anyOf ?? oneOf ?? allOf) for (const branch of [anyOf, oneOf, allOf].flat()) level.push(branch);
+      if (anyOf ?? oneOf ?? allOf) addBranches([anyOf, oneOf, allOf], level);
       if (depth === MAX_PARAMETER_DEPTH || !isObject(properties)) continue;
       for (const name in properties) {
         names.push(name);
@@ -127,4 +127,12 @@ function extractFields(tool: CatalogTool): string[] {
     level = below;
   }
   return [tool.tool, tool.searchText, tool.server, names.join(' '), texts.join(' ')];
+}
+
+function joinChoices(values: readonly unknown[]): string {
+  return values.filter((value) => typeof value === 'string').join(' ');
+}
+
+function addBranches(lists: readonly unknown[], schemas: unknown[]): void {
+  for (const branch of lists.flat()) schemas.push(branch);
 }
