@@ -24,7 +24,7 @@ const WORDS_IN_A_STEP = 1000;
 
 /** Lists of numbers, end to end. The list `n` is `items` from `starts[n]` up to `starts[n + 1]`. */
 export interface Lists {
-  items: number[];
+  items: ArrayLike<number>;
   starts: number[];
 }
 
@@ -75,14 +75,14 @@ export function* readTerms(tools: readonly CatalogTool[]): Generator<void, Recor
 }
 
 export function countTerms(words: Lists, terms: NumberedLists): CountedTerms {
-  const items: number[] = [];
+  const items = new Uint32Array(countOccurrences(words, terms));
   const starts = [0];
   const lengths: number[] = [];
   const having = new Uint32Array(terms.texts.length);
   /** By term: the last field that had it, and how often. */
   const lastSeen = new Int32Array(having.length).fill(-1);
   const repeats = new Uint32Array(having.length);
-  for (let field = 0; field < words.starts.length - 1; field++) {
+  for (let field = 0, size = 0; field < words.starts.length - 1; field++) {
     const firstOfTool = field - (field % FIELDS.length);
     let length = 0;
     for (let at = words.starts[field] as number; at < (words.starts[field + 1] as number); at++) {
@@ -92,16 +92,25 @@ export function countTerms(words: Lists, terms: NumberedLists): CountedTerms {
         const seen = lastSeen[id] as number;
         const times = seen === field ? (repeats[id] as number) + 1 : 1;
         if (seen < firstOfTool) (having[id] as number)++;
-        if (times <= MAX_REPEATS) items.push(id);
+        if (times <= MAX_REPEATS) items[size++] = id;
         lastSeen[id] = field;
         repeats[id] = times;
         length++;
       }
     }
-    starts.push(items.length);
+    starts.push(size);
     lengths.push(length);
   }
   return { fields: { items, starts }, lengths, having };
+}
+
+function countOccurrences({ items: words }: Lists, { starts }: Lists): number {
+  let count = 0;
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at] as number;
+    count += (starts[word + 1] as number) - (starts[word] as number);
+  }
+  return count;
 }
 
 function extractFields(tool: CatalogTool): string[] {
