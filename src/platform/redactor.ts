@@ -20,6 +20,11 @@ export function hasMarker(text: string): boolean {
   return MARKER_PATTERN.test(text);
 }
 
+/** For a call quoted in a log: the model may have written a password, which no redactor knows, into an address. */
+export function hideUserInfo(text: string): string {
+  return text.replace(/(?<=:\/\/)[^\s/?#]+(?=@)/g, REDACTED);
+}
+
 export class Redactor {
   readonly #secrets = new Set<string>();
   #forms: string[] = [];

@@ -1,16 +1,17 @@
 // The lines of --debug: what a session does and when, without the text of prompts, replies or results.
 import { appendFileSync } from 'node:fs';
 import { errorMessage, UsageError } from '../platform/errors.ts';
+import { hideUserInfo } from '../platform/redactor.ts';
 import { ellipsize, oneLine, printable } from '../platform/text.ts';
 import type { AgentEvent } from '../types/events.ts';
 import type { LogEntry } from '../types/log.ts';
 
 const MAX_LINE_LENGTH = 600;
 
-/** Events hold no secrets, so the lines hold none. */
+/** Events hold no configured secret, so the lines hold none. */
 export function toDebugLine(event: AgentEvent): string | undefined {
   const text = describeEvent(event);
-  return text && `${new Date().toISOString()} ${printable(ellipsize(oneLine(text), MAX_LINE_LENGTH))}`;
+  return text && `${new Date().toISOString()} ${printable(ellipsize(oneLine(hideUserInfo(text)), MAX_LINE_LENGTH))}`;
 }
 
 /** Fails at once if the file cannot be written. A later failure must not end the turn. */

@@ -3,6 +3,7 @@
 import { SEE_DOCTOR } from '../../agent/advice.ts';
 import { UsageError } from '../../platform/errors.ts';
 import { stringifyJson } from '../../platform/json.ts';
+import { hideUserInfo } from '../../platform/redactor.ts';
 import { ellipsize, oneLine } from '../../platform/text.ts';
 import { listHeadlessWarnings, Runtime } from '../../runtime/runtime.ts';
 import type { CallSummary } from '../../types/tools.ts';
@@ -48,7 +49,7 @@ export async function runPiped(argument: string, { options, signal }: Invocation
 /** The tool's name is enough to write a rule for any other call. */
 function explainRefusal({ tool, touches, title }: CallSummary, reason: string): void {
   if (touches === 'shell' || touches === 'web')
-    warn(`${tool}(${ellipsize(oneLine(title), MAX_COMMAND_LENGTH)}) was refused, because ${reason}.`);
+    warn(`${tool}(${ellipsize(oneLine(hideUserInfo(title)), MAX_COMMAND_LENGTH)}) was refused, because ${reason}.`);
 }
 
 /** What the user should know beside the answer. */
